@@ -1,0 +1,66 @@
+"""The frame handle that engines take, and the reference warp that every back end must match."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from engines import geometry
+from engines.geometry import Floats as Floats
+
+Pixels: TypeAlias = NDArray[Any]
+Border: TypeAlias = Literal["black", "edge"]
+
+_BORDERS = {"black": cv2.BORDER_CONSTANT, "edge": cv2.BORDER_REPLICATE}
+_TO_INDICES = geometry.translation(-0.5, -0.5)
+_FROM_INDICES = geometry.translation(0.5, 0.5)
+# Bilinear sampling aliases little up to this step; past it, a halved copy is sampled.
+_LARGEST_STEP_PX = 1.6
+
+
+class Frame:
+    """One RGB picture, with the halved copies that its views have needed so far."""
+
+    def __init__(self, pixels: Pixels) -> None:
+        self.pixels = pixels
+        self.size = (pixels.shape[1], pixels.shape[0])
+        self._levels = [pixels]
+
+    @property
+    def corners(self) -> Floats:
+        return geometry.corners(*self.size)
+
+    def halved(self, times: int) -> Pixels:
+        while len(self._levels) <= times:
+            last = self._levels[-1]
+            height, width = max(last.shape[0] // 2, 1), max(last.shape[1] // 2, 1)
+            even = last[: 2 * height, : 2 * width]
+            self._levels.append(cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA))
+        return self._levels[times]
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """A part of a frame. `transform` takes a point of the model's input to the frame."""
+
+    frame: Frame
+    transform: Floats
+
+    def render(
+        self, size: tuple[int, int], *, border: Border = "black", antialias: bool = True
+    ) -> Pixels:
+        level = self._level(size) if antialias else 0
+        matrix = _TO_INDICES @ geometry.scaling(0.5**level) @ self.transform @ _FROM_INDICES
+        matrix /= matrix[2, 2]
+        pixels, flags = self.frame.halved(level), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        if abs(matrix[2, 0]) + abs(matrix[2, 1]) < 1e-8:
+            return cv2.warpAffine(pixels, matrix[:2], size, None, flags, _BORDERS[border])
+        return cv2.warpPerspective(pixels, matrix, size, None, flags, _BORDERS[border])
+
+    def _level(self, size: tuple[int, int]) -> int:
+        centre = np.array(size) / 2 + [[0, 0], [1, 0], [0, 1]]
+        here, *beside = geometry.apply(self.transform, centre)
+        step_px = np.linalg.norm(np.array(beside) - here, axis=1).min()
+        return int(np.ceil(np.log2(max(step_px / _LARGEST_STEP_PX, 1))))
