@@ -1,0 +1,57 @@
+"""The outcome of one check, and what a traveller can be asked to do about it."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Result(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    UNDETERMINED = "undetermined"
+    NOT_SUPPORTED = "not_supported"
+    ABORTED = "aborted"
+
+
+class Prompt(StrEnum):
+    SHOW_DOCUMENT = "show_document"
+    REPLACE_DOCUMENT = "replace_document"
+    SHOW_PORTRAIT = "show_portrait"
+    LOOK_AT_CAMERA = "look_at_camera"
+    ONE_AT_A_TIME = "one_at_a_time"
+    COME_CLOSER = "come_closer"
+    CENTRE_FACE = "centre_face"
+    FACE_FORWARD = "face_forward"
+    HOLD_STILL = "hold_still"
+    FIND_LIGHT = "find_light"
+
+    @property
+    def text(self) -> str:
+        return _PROMPT_TEXTS[self]
+
+
+_PROMPT_TEXTS = {
+    Prompt.SHOW_DOCUMENT: "Place the photo page of your document on the reader.",
+    Prompt.REPLACE_DOCUMENT: "Lay the document flat, with nothing covering it.",
+    Prompt.SHOW_PORTRAIT: "Show the side of the document that has your photo.",
+    Prompt.LOOK_AT_CAMERA: "Look at the camera.",
+    Prompt.ONE_AT_A_TIME: "One person at a time, please.",
+    Prompt.COME_CLOSER: "Come closer to the camera.",
+    Prompt.CENTRE_FACE: "Move so that your whole face is in view.",
+    Prompt.FACE_FORWARD: "Face the camera, with your head straight.",
+    Prompt.HOLD_STILL: "Hold still for a moment.",
+    Prompt.FIND_LIGHT: "Move so that your face is evenly lit.",
+}
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    result: Result
+    code: str
+    # It can hold personal data, so it is for the officer's eyes and never for a log.
+    reason: str = field(repr=False)
+    score: float | None = None
+    threshold: float | None = None
+    prompt: Prompt | None = None
+    stage: str = ""
+    ms: float = 0

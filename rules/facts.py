@@ -1,0 +1,68 @@
+"""What the stages learn from pixels. Immutable, and never stored."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+
+
+class Status(StrEnum):
+    OK = "ok"
+    WRONG_CHECK_DIGIT = "wrong_check_digit"
+    UNKNOWN_CODE = "unknown_code"
+    IMPOSSIBLE_DATE = "impossible_date"
+    MALFORMED = "malformed"
+
+
+@dataclass(frozen=True)
+class Field:
+    value: str | None
+    status: Status = Status.OK
+
+
+@dataclass(frozen=True, repr=False)
+class Mrz:
+    format: str
+    lines: tuple[str, ...]
+    fields: Mapping[str, Field]
+    wrong_check_digits: tuple[str, ...]
+
+    @property
+    def expiry(self) -> date | None:
+        field = self.fields.get("expiry_date")
+        return date.fromisoformat(field.value) if field and field.value else None
+
+
+class Gap(StrEnum):
+    """Why a stage has nothing that it would stand behind."""
+
+    NO_MRZ = "no_mrz"
+    MRZ_UNREADABLE = "mrz_unreadable"
+    MRZ_TOO_SMALL = "mrz_too_small"
+    SEVERAL_DOCUMENTS = "several_documents"
+    NO_PORTRAIT = "no_portrait"
+    NO_FACE = "no_face"
+    SEVERAL_FACES = "several_faces"
+    FACE_TOO_SMALL = "face_too_small"
+    FACE_CUT_OFF = "face_cut_off"
+    FACE_TURNED = "face_turned"
+    FACE_BLURRED = "face_blurred"
+    FACE_BADLY_LIT = "face_badly_lit"
+
+
+@dataclass(frozen=True)
+class Match:
+    """Cosine similarities: of the live frames to the portrait, and the least among the frames."""
+
+    score: float
+    coherence: float
+    threshold: float
+
+
+@dataclass(frozen=True)
+class Liveness:
+    """From 0, bona fide, to 1, an attack."""
+
+    score: float
+    threshold: float
+    frames: int

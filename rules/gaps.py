@@ -1,0 +1,27 @@
+"""A gap in the facts leaves a check undetermined, with no score."""
+
+from rules.checks import Check, Prompt, Result
+from rules.facts import Gap
+
+_EXPLANATIONS: dict[Gap, tuple[str, Prompt | None]] = {
+    Gap.NO_MRZ: ("No machine-readable zone was found.", Prompt.SHOW_DOCUMENT),
+    Gap.MRZ_UNREADABLE: (
+        "Part of the MRZ is covered, blurred or cut off.",
+        Prompt.REPLACE_DOCUMENT,
+    ),
+    Gap.MRZ_TOO_SMALL: ("The MRZ has too few pixels to read safely.", Prompt.REPLACE_DOCUMENT),
+    Gap.SEVERAL_DOCUMENTS: ("The pages show more than one document.", None),
+    Gap.NO_PORTRAIT: ("No portrait was found on the document.", Prompt.SHOW_PORTRAIT),
+    Gap.NO_FACE: ("No face was found.", Prompt.LOOK_AT_CAMERA),
+    Gap.SEVERAL_FACES: ("More than one person is in the capture zone.", Prompt.ONE_AT_A_TIME),
+    Gap.FACE_TOO_SMALL: ("The face is too small in the frame.", Prompt.COME_CLOSER),
+    Gap.FACE_CUT_OFF: ("The face is partly out of the frame.", Prompt.CENTRE_FACE),
+    Gap.FACE_TURNED: ("The face is turned away from the camera.", Prompt.FACE_FORWARD),
+    Gap.FACE_BLURRED: ("The face is blurred.", Prompt.HOLD_STILL),
+    Gap.FACE_BADLY_LIT: ("The face is too dark or too bright.", Prompt.FIND_LIGHT),
+}
+
+
+def undetermined(name: str, gap: Gap) -> Check:
+    reason, prompt = _EXPLANATIONS[gap]
+    return Check(name, Result.UNDETERMINED, gap.value, reason, prompt=prompt)

@@ -1,0 +1,51 @@
+"""A profile makes each check required, advisory or log-only."""
+
+import hashlib
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from rules.checks import Check, Result
+
+SHIPPED = Path(__file__).parent / "profiles"
+ALWAYS_REQUIRED = ("mrz", "expiry", "face_match", "liveness")
+_CHIP_CHECKS = ("chip_signature", "chip_hashes", "chip_chain", "chip_vs_mrz")
+KNOWN_CHECKS = (*ALWAYS_REQUIRED, "specimen", "printed_vs_mrz", *_CHIP_CHECKS)
+_LEVELS = ("required", "advisory", "log_only")
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    sha256: str
+    required: frozenset[str]
+    log_only: frozenset[str]
+
+    def level(self, check_name: str) -> str:
+        """A check that the profile does not name is advisory, so a new one is never ignored."""
+        if check_name in self.required:
+            return "required"
+        return "log_only" if check_name in self.log_only else "advisory"
+
+    def is_stopped_by(self, check: Check) -> bool:
+        if check.name in self.required:
+            return check.result is not Result.PASSED
+        return check.name not in self.log_only and check.result in (Result.FAILED, Result.ABORTED)
+
+
+def parse_profile(name: str, text: str) -> Profile:
+    """Raises ValueError, with the cause, for a profile that is unclear or requires too little."""
+    table = tomllib.loads(text)
+    levels: dict[str, str] = {}
+    for level, names in table.items():
+        if level not in _LEVELS or not isinstance(names, list):
+            raise ValueError(f"`{level}` is not one of the lists {', '.join(_LEVELS)}")
+        for check in names:
+            if check not in KNOWN_CHECKS:
+                raise ValueError(f"`{check}` is not a check; choose from {', '.join(KNOWN_CHECKS)}")
+            if levels.setdefault(check, level) != level:
+                raise ValueError(f"`{check}` is both {levels[check]} and {level}")
+    if lacking := [check for check in ALWAYS_REQUIRED if levels.get(check) != "required"]:
+        raise ValueError(f"every profile must require {', '.join(lacking)}")
+    digest = hashlib.sha256(text.encode()).hexdigest()
+    return Profile(name, digest, frozenset(table["required"]), frozenset(table.get("log_only", ())))
