@@ -1,0 +1,3 @@
+"""What a unit does."""
+
+VERSION = "0.1.0"

@@ -1,0 +1,27 @@
+"""What can be fetched, and from where."""
+
+import tomllib
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from pydantic import BaseModel, TypeAdapter
+
+from engines.pack import Input
+
+
+class Origin(BaseModel, frozen=True, extra="forbid"):
+    file: str
+    sha256: str
+    folders: list[str]
+    licence: str
+    converter: Literal["onnx", "minifasnet"]
+    input: Input
+    calibration: dict[str, float]
+
+
+Catalogue: TypeAlias = dict[str, dict[str, Origin]]
+
+
+def read_catalogue() -> Catalogue:
+    text = Path(__file__).with_suffix(".toml").read_text("utf-8")
+    return TypeAdapter(Catalogue).validate_python(tomllib.loads(text))

@@ -1,0 +1,85 @@
+"""Converts the makers' files into packs, and puts each pack in place whole or not at all."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+import tomli_w
+from filelock import FileLock
+
+from engines.errors import EngineError
+from engines.pack import MANIFEST, Entry, Manifest, read_pack
+from export.fetch.catalogue import Catalogue, Origin
+from export.fetch.minifasnet import minifasnet_to_onnx
+from export.fetch.sources import Source, UnavailableError
+from export.fetch.tidy import tidy_onnx
+
+_CONVERTERS = {"onnx": tidy_onnx, "minifasnet": minifasnet_to_onnx}
+
+
+def _write_durably(path: Path, data: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def write_manifest(folder: Path, entries: Mapping[str, Entry]) -> None:
+    manifest = Manifest(format=1, models=dict(entries)).model_dump(exclude_defaults=True)
+    _write_durably(folder / MANIFEST, tomli_w.dumps(manifest).encode())
+
+
+def write_model(folder: Path, role: str, graph: bytes, **description: object) -> Entry:
+    _write_durably(folder / f"{role}.onnx", graph)
+    stored = {"file": f"{role}.onnx", "sha256": hashlib.sha256(graph).hexdigest()}
+    return Entry.model_validate(stored | description)
+
+
+def is_installed(folder: Path, origins: Mapping[str, Origin]) -> bool:
+    try:
+        models = read_pack(folder)
+        return all(role in models and models[role].checked_path() for role in origins)
+    except EngineError:
+        return False
+
+
+def _stage(folder: Path, origins: Mapping[str, Origin], source: Source) -> None:
+    files = {role: source(origin) for role, origin in origins.items()}
+    folder.mkdir(parents=True)
+    entries = {
+        role: write_model(
+            folder,
+            role,
+            _CONVERTERS[origin.converter](files[role], origin.input.shape).SerializeToString(),
+            source=f"{origin.folders[0]}/{origin.file}",
+            licence=origin.licence,
+            input=origin.input,
+            calibration=origin.calibration,
+        )
+        for role, origin in origins.items()
+    }
+    write_manifest(folder, entries)
+
+
+def install(catalogue: Catalogue, source: Source, models_dir: Path) -> dict[str, str]:
+    """Install the packs that are absent or damaged. Returns why, for each that could not be had."""
+    models_dir.mkdir(parents=True, exist_ok=True)
+    staging, unavailable = models_dir / ".staging", {}
+    with FileLock(models_dir / ".lock"):
+        shutil.rmtree(staging, ignore_errors=True)
+        try:
+            for name, origins in catalogue.items():
+                try:
+                    if not is_installed(models_dir / name, origins):
+                        _stage(staging / name, origins, source)
+                except UnavailableError as error:
+                    unavailable[name] = str(error)
+            for staged in list(staging.glob("*")):
+                if (damaged := models_dir / staged.name).exists():
+                    damaged.rename(staging / f".{staged.name}")
+                staged.rename(models_dir / staged.name)
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+    return unavailable
