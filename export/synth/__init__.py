@@ -1,0 +1,1 @@
+"""Synthetic documents and scenes. Every state is fictional."""

@@ -1,0 +1,1 @@
+"""Trains the project's own networks. Only this package imports torch."""
