@@ -57,7 +57,7 @@ def _security_paper(rng: Generator, height: int) -> Pixels:
 def _fields(rng: Generator, paper: Pixels, bottom: int) -> None:
     """Everything above the MRZ, with things that could be taken for one."""
     left, shade = 20, colour(rng, 0, 80, 10)
-    if rng.random() < 0.8:
+    if rng.random() < 0.7:
         width = int(rng.integers(120, 175))
         height = min(int(width * 1.3), bottom - 30)
         x, y = int(rng.integers(10, 35)), int(rng.integers((bottom - height) // 2, bottom - height))
@@ -104,6 +104,9 @@ def identity_page(rng: Generator) -> Page:
     if rng.random() < 0.15:
         _fields(rng, paper, height - 12)
         return Page(paper, np.empty((0, 2, 2)), pitch)
+    if rng.random() < 0.15:
+        band = int(rng.integers(top - 30))
+        paper[band : min(band + int(rng.integers(20, 110)), top)] = colour(rng, 20, 255, 30)
     if rng.random() < 0.5:
         paper[top:] = wash(rng, _WIDTH_PX, height - top, colour(rng, 200, 255, 14), 4)
     _fields(rng, paper, top)
@@ -127,6 +130,18 @@ def identity_page(rng: Generator) -> Page:
 
 
 def letter_page(rng: Generator) -> Page:
-    paper = wash(rng, 400, int(400 * rng.uniform(1.2, 1.5)), colour(rng, 215, 255, 7), 2)
-    paragraphs(rng, paper, int(rng.choice([1, 1, 1, 2])), int(rng.integers(6, 15)))
+    aspect = rng.uniform(1.2, 1.6) if rng.random() < 0.85 else rng.uniform(0.7, 1)
+    paper = wash(rng, 400, int(400 * aspect), colour(rng, 205, 255, rng.choice([5, 5, 25])), 2)
+    line_px = rng.integers(6, 15) if rng.random() < 0.85 else rng.integers(15, 50)
+    paragraphs(rng, paper, int(rng.choice([1, 1, 1, 2])), int(line_px))
     return Page(paper, np.empty((0, 2, 2)), 10)
+
+
+def both_sides(rng: Generator, front: Pixels, back: Pixels) -> Pixels:
+    """Two sides of a card in one scan, as people send them."""
+    gap, shade = int(rng.integers(0, 25)), colour(rng, 200, 255, 3)
+    is_stacked = rng.random() < 0.7
+    back = cv2.resize(back, front.shape[1::-1])
+    below, beside = (gap, 0) if is_stacked else (0, gap)
+    front = cv2.copyMakeBorder(front, 0, below, 0, beside, cv2.BORDER_CONSTANT, value=shade)
+    return np.concatenate([front, back], axis=0 if is_stacked else 1)

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from engines import geometry
 from engines.frame import Floats, Frame, Pixels, View
 from export.synth import camera
-from export.synth.pages import Page, identity_page, letter_page
+from export.synth.pages import Page, both_sides, identity_page, letter_page
 from export.synth.textures import colour, scatter_shapes, surface
 
 LOCATOR_CROP_PX = 192
@@ -63,8 +63,8 @@ class Scenes:
         rng = self._rng
         if rng.random() < 0.12:
             return np.full((size[1], size[0], 3), rng.choice([255, 255, 240, 20]), np.uint8)
-        angle = rng.integers(4) * 90 + rng.normal(0, 15)
-        turn: Floats = cv2.getRotationMatrix2D((256, 256), angle, rng.uniform(0.5, 1.2))
+        angle = rng.integers(4) * 90 + rng.normal(0, rng.choice([3, 20]))
+        turn: Floats = cv2.getRotationMatrix2D((256, 256), angle, rng.uniform(0.35, 1.2))
         turn[:, 2] -= rng.uniform(60, 240, 2)
         return cv2.warpAffine(self._surfaces.pick(), turn, size, borderMode=cv2.BORDER_REFLECT)
 
@@ -134,12 +134,15 @@ class Scenes:
     def outline_sample(self) -> tuple[Pixels, Floats]:
         """A letterboxed picture; and at half its resolution, the page's mask and its x axis."""
         rng, (full_width, full_height) = self._rng, OUTLINE_SIZE
-        is_letter = rng.random() < 0.22
+        is_letter, is_scan = rng.random() < 0.28, rng.random() < 0.22
         _, frame = (self._letters if is_letter else self._identities).pick()
-        corners = geometry.corners(*frame.size)
-        is_scan = rng.random() < 0.2
+        if is_scan and not is_letter and rng.random() < 0.25:
+            frame = Frame(both_sides(rng, frame.pixels, self._identities.pick()[0].pixels))
+        corners = frame.corners
         if is_scan:
-            turn = geometry.rotation((2 * rng.integers(2) + is_letter) * np.pi / 2)
+            turn = geometry.rotation(
+                (2 * rng.integers(2) + (frame.size[1] > frame.size[0])) * np.pi / 2
+            )
             turned = geometry.apply(turn, corners)
             extent = np.ptp(turned, axis=0)
             margin = extent * rng.uniform(-0.02, rng.choice([0.001, 0.06]), 2)
@@ -162,8 +165,8 @@ class Scenes:
         mask = np.zeros((full_height, full_width), np.uint8)
         if rng.random() > 0.04:
             mask[:height, :width] = self._lay(canvas, frame, pose)
-        if not is_scan and rng.random() < 0.3:
-            scatter_shapes(rng, canvas, int(rng.integers(1, 5)), 60)
+        if not is_scan and rng.random() < 0.4:
+            scatter_shapes(rng, canvas, int(rng.integers(1, 12)), rng.uniform(25, 70))
         if rng.random() < 0.3:
             canvas = cv2.cvtColor(cv2.cvtColor(canvas, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
         picture = np.zeros((full_height, full_width, 3), np.uint8)

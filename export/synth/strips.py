@@ -19,6 +19,8 @@ _FINE = CELL_WIDTH // PITCH_PX
 _WIDTH, _HEIGHT = WIDTH_PX * _FINE, HEIGHT_PX * _FINE
 _MIDDLE = 110
 _HIDDEN_SHARE = 0.22
+# Calling these unreadable when upside down would teach the network to doubt them when upright.
+_UPSIDE_DOWN = {a: ALPHABET.index(b) for a, b in zip("0OIHNSXZ869", "0OIHNSXZ896", strict=True)}
 
 
 @cache
@@ -47,7 +49,8 @@ def _typeset(rng: Generator) -> tuple[Pixels, Floats]:
             sheet[edge : edge + row * int(rng.integers(1, 40)) : row] = rng.integers(60, 256)
     kind = rng.random()
     if kind < 0.04:
-        sheet, classes[:] = sheet[::-1, ::-1].copy(), UNREADABLE
+        sheet = sheet[::-1, ::-1].copy()
+        classes[:] = [_UPSIDE_DOWN.get(character, UNREADABLE) for character in lines[1][::-1]]
     elif kind < 0.07:
         sheet[:], classes[:] = 0, BLANK
         size = int(rng.integers(16, 44))
@@ -63,6 +66,15 @@ def _typeset(rng: Generator) -> tuple[Pixels, Floats]:
             thickness = rng.choice([2, 4, 8, 300])
             margin[:, max(edge - thickness, 0) : edge] = rng.integers(40, 256)
     return sheet, classes
+
+
+def _overprint(rng: Generator) -> Floats:
+    """Scratches, or the strokes of a stamp."""
+    ink, thickness = np.zeros((_HEIGHT, _WIDTH), np.float32), int(rng.integers(1, 4))
+    for start in rng.uniform(0, (_WIDTH, _HEIGHT), (rng.integers(1, 6), 2)):
+        stroke = start + np.cumsum(rng.normal(0, rng.uniform(8, 60), (rng.integers(2, 7), 2)), 0)
+        cv2.polylines(ink, [stroke.astype(np.int32)], False, 1, thickness)
+    return ink
 
 
 def _cover(rng: Generator, picture: Floats) -> tuple[Floats, Floats]:
@@ -97,7 +109,7 @@ def strip_sample(rng: Generator) -> tuple[Pixels, Floats]:
         -13, 13
     )
     map_x = along + (ys - drop) * rng.normal(0, 0.08) - 0.5
-    map_y = _MIDDLE + (ys - drop) * stretch * np.exp(rng.normal(-0.02, 0.11)) - 0.5
+    map_y = _MIDDLE + (ys - drop) * stretch * np.exp(rng.normal(0, 0.14)) - 0.5
     ink = cv2.remap(sheet, map_x.astype(np.float32), map_y.astype(np.float32), cv2.INTER_LINEAR)
 
     density = rng.uniform(0.35, 1) if rng.random() < 0.4 else rng.uniform(0.75, 1)
@@ -107,12 +119,10 @@ def strip_sample(rng: Generator) -> tuple[Pixels, Floats]:
         top, left = rng.integers(2 * _HEIGHT), rng.integers(_WIDTH)
         pattern = _security_print(int(rng.integers(200)))[top:, left:][:_HEIGHT, :_WIDTH]
         picture *= 1 - pattern * density * rng.uniform(0, 0.42)
-    if rng.random() < 0.12:
-        scratch = np.zeros_like(picture)
-        ends = rng.integers((0, -20), (_WIDTH, _HEIGHT + 20), (2, 2)).tolist()
-        cv2.line(scratch, ends[0], ends[1], 1, int(rng.integers(1, 4)))
-        picture *= 1 - scratch * density * rng.uniform(0.2, 0.7)
-    picture *= camera.lighting(rng, _WIDTH, _HEIGHT)
+    if rng.random() < 0.2:
+        picture *= 1 - _overprint(rng) * density * rng.uniform(0.2, 0.7)
+    if rng.random() < 0.8:
+        picture *= camera.lighting(rng, _WIDTH, _HEIGHT)
 
     cell = (along // CELL_WIDTH).astype(int).clip(0, _CELLS - 1)
     if rng.random() < 0.2:

@@ -98,10 +98,11 @@ def paragraphs(rng: Generator, canvas: Pixels, columns: int, line_px: int) -> No
 
 def surface(rng: Generator, side: int) -> Pixels:
     """Something that a document might lie on."""
-    kind = rng.integers(6)
-    if kind == 0:
+    kind = rng.integers(-1, 6)
+    if kind <= 0:
         newspaper = wash(rng, side, side, colour(rng, 160, 245, 8), 5)
         paragraphs(rng, newspaper, int(rng.integers(2, 6)), int(rng.integers(6, 18)))
+        scatter_shapes(rng, newspaper, int(rng.integers(8)), 140)
         return newspaper
     canvas = wash(rng, side, side, colour(rng, 10, 245, rng.uniform(3, 45)), rng.uniform(0, 20))
     for _ in range(rng.integers(4)):

@@ -49,7 +49,8 @@ def fit(recipe: Recipe, steps: int, seed: int, report: Callable[[float], None]) 
 
 def to_onnx(network: nn.Module, shape: tuple[int, ...], outputs: tuple[str, ...]) -> bytes:
     graph = io.BytesIO()
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+    # The tracer warns that shapes become constants, which is what a unit wants.
+    with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             network,
             (torch.zeros(shape),),

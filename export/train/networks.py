@@ -1,13 +1,17 @@
 """The project's own networks. Each takes pixels from 0 to 255 and normalises them itself."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
 
+import cv2
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from appliance.document.mrz.strip import CLASSES
+from engines.frame import Floats
 
 Pair = int | tuple[int, int]
 
@@ -19,12 +23,19 @@ def _unit(
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
+@cache
+def _stretch(count: int, factor: int) -> Floats:
+    """Linear upsampling as a matrix. OpenVINO's own Resize takes longer than the whole network."""
+    return cv2.resize(np.eye(count, dtype=np.float32), (count, count * factor))
+
+
 def _local_contrast(pixels: Tensor, cell: tuple[int, int]) -> Tensor:
     """Take out the local brightness and contrast, so that shadow and dim light matter little."""
 
     def local_mean(values: Tensor) -> Tensor:
         coarse = functional.avg_pool2d(values, cell)
-        return functional.interpolate(coarse, scale_factor=cell, mode="bilinear")
+        rows, columns = (_stretch(int(n), k) for n, k in zip(coarse.shape[2:], cell, strict=True))
+        return torch.tensor(rows) @ (coarse @ torch.tensor(columns.T))
 
     detail = pixels - local_mean(pixels)
     return detail / (local_mean(detail.abs()) + 3)

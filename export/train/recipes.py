@@ -60,7 +60,7 @@ def _reader_loss(classes: Tensor, placement: Tensor, target: Tensor) -> Tensor:
 
 RECIPES = {
     "outline": Recipe(
-        Outline, lambda rng: Scenes(rng).outline_sample, _outline_loss, ("mask", "axis"), 16, 14_000
+        Outline, lambda rng: Scenes(rng).outline_sample, _outline_loss, ("mask", "axis"), 16, 24_000
     ),
     "mrz_locator": Recipe(
         Locator,
@@ -68,7 +68,7 @@ RECIPES = {
         _locator_loss,
         ("heat", "pitch"),
         16,
-        14_000,
+        16_000,
     ),
     "mrz_reader": Recipe(
         Reader,
@@ -76,6 +76,6 @@ RECIPES = {
         _reader_loss,
         ("classes", "placement"),
         32,
-        30_000,
+        60_000,
     ),
 }
