@@ -1,0 +1,1 @@
+"""Outline, MRZ and portrait."""

@@ -1,0 +1,1 @@
+"""The machine-readable zone: find it, read it, parse it."""

@@ -1,0 +1,91 @@
+"""A presentation's frames, from pictures, a folder or a video. They are decoded one at a time."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+import cv2
+
+from appliance.errors import InputError
+from appliance.images import limits
+from appliance.images.decode import decode
+from appliance.images.file import ImageFile
+from engines.frame import Frame
+
+T = TypeVar("T")
+_PICTURE_SUFFIXES = re.compile(
+    r"\.(jpe?g|jfif|png|tiff?|webp|bmp|gif|jp2|hei[cf]|avif|p[pg]m)", re.I
+)
+_VIDEO_SUFFIXES = re.compile(r"\.(mp4|m4v|mov|avi|mkv|webm|mpe?g|wmv|3gp|mts)", re.I)
+
+
+class Footage(Protocol):
+    def frames(self) -> Iterator[Frame]: ...
+
+
+def _spread(items: Sequence[T]) -> list[T]:
+    count = min(len(items), limits.EXAMINED_FRAMES)
+    return [items[index * len(items) // count] for index in range(count)]
+
+
+@dataclass(frozen=True)
+class Stills:
+    files: Sequence[ImageFile | Path]
+
+    @classmethod
+    def of(cls, files: Sequence[ImageFile | Path]) -> "Stills":
+        limits.check_frame_count(len(files))
+        return cls(_spread(files))
+
+    def frames(self) -> Iterator[Frame]:
+        for file in self.files:
+            yield decode(ImageFile.read(file) if isinstance(file, Path) else file)
+
+
+@dataclass(frozen=True)
+class Video:
+    path: Path
+
+    def frames(self) -> Iterator[Frame]:
+        os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+        # An absolute path, so that FFmpeg can never take the name for an address.
+        capture = cv2.VideoCapture(str(self.path.resolve()), cv2.CAP_FFMPEG)
+        try:
+            area = capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
+            if area > limits.PIXELS or not capture.grab():
+                raise InputError("not a readable video. Record it again, as MP4.", self.path)
+            count = min(max(capture.get(cv2.CAP_PROP_FPS), 1) * limits.VIDEO_SECONDS, limits.FRAMES)
+            stated = capture.get(cv2.CAP_PROP_FRAME_COUNT)
+            wanted = _spread(range(int(min(count, stated) if stated >= 1 else count)))
+            for number in range(wanted[-1] + 1):
+                if number and not capture.grab():
+                    break
+                if number in wanted:
+                    yield Frame(cv2.cvtColor(capture.retrieve()[1], cv2.COLOR_BGR2RGB))
+        finally:
+            capture.release()
+
+
+def _pictures_in(folder: Path) -> list[Path]:
+    pictures = sorted(
+        path
+        for path in folder.iterdir()
+        if _PICTURE_SUFFIXES.fullmatch(path.suffix) and not path.name.startswith(".")
+    )
+    if not pictures:
+        raise InputError("no pictures in this folder. Give frames, or a video file.", folder)
+    return pictures
+
+
+def footage_from(paths: Sequence[Path]) -> Footage:
+    for path in paths:
+        if not path.exists():
+            raise InputError("no such file or folder.", path)
+    if len(paths) == 1 and _VIDEO_SUFFIXES.fullmatch(paths[0].suffix):
+        return Video(paths[0])
+    return Stills.of(
+        [p for path in paths for p in (_pictures_in(path) if path.is_dir() else [path])]
+    )

@@ -1,0 +1,22 @@
+"""What a unit takes. Anything past these is refused before it is decoded."""
+
+from appliance.errors import InputError
+
+FILE_BYTES = 64_000_000
+PIXELS = 100_000_000
+PAGES = 4
+FRAMES = 1000
+# Of a longer presentation, this many frames are examined, spread evenly over it.
+EXAMINED_FRAMES = 30
+# BSI TR-03121 ends a capture after ten seconds.
+VIDEO_SECONDS = 10
+
+
+def check_page_count(count: int) -> None:
+    if not 0 < count <= PAGES:
+        raise InputError(f"{count} document pages. Give 1 to {PAGES}, of one document.")
+
+
+def check_frame_count(count: int) -> None:
+    if not 0 < count <= FRAMES:
+        raise InputError(f"{count} live frames. Give 1 to {FRAMES}.")
