@@ -55,3 +55,4 @@ class Check:
     prompt: Prompt | None = None
     stage: str = ""
     ms: float = 0
+    level: str = ""  # required, advisory or log_only, once a profile has been applied

@@ -8,14 +8,14 @@ from rules.gaps import undetermined
 def check_face_match(match: Match | Gap) -> Check:
     if isinstance(match, Gap):
         return undetermined("face_match", match)
-    score, result = match.score, Result.FAILED
-    if not match.coherence >= match.threshold:
-        score, code, reason = match.coherence, "several_people", "The frames show different people."
-    elif score >= match.threshold:
-        result, code, reason = Result.PASSED, "ok", "The face matches the portrait."
+    if not match.coherence >= match.least_coherence:
+        finding = (Result.FAILED, "several_people", "The frames show different people.")
+        return Check("face_match", *finding, match.coherence, match.least_coherence)
+    if match.score >= match.threshold:
+        finding = (Result.PASSED, "ok", "The face matches the portrait.")
     else:
-        code, reason = "no_match", "The face does not match the portrait."
-    return Check("face_match", result, code, reason, score, match.threshold)
+        finding = (Result.FAILED, "no_match", "The face does not match the portrait.")
+    return Check("face_match", *finding, match.score, match.threshold)
 
 
 def check_liveness(liveness: Liveness | Gap) -> Check:

@@ -55,8 +55,9 @@ class Match:
     """Cosine similarities: of the live frames to the portrait, and the least among the frames."""
 
     score: float
-    coherence: float
     threshold: float
+    coherence: float
+    least_coherence: float
 
 
 @dataclass(frozen=True)

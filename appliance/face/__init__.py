@@ -1,0 +1,1 @@
+"""Detection, quality, matching and liveness."""

@@ -1,0 +1,43 @@
+"""Compares faces by the cosine of their embeddings. No embedding outlives its verification."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from appliance.face.detection import ALIGNED_PX, Face, detect_any_way_up
+from engines import geometry
+from engines.engine import Engine
+from engines.frame import Floats, Frame, View
+from rules.facts import Match
+
+ROLES = ("face_detector", "face_embedder")
+
+
+def embed(embedder: Engine, faces: Sequence[Face]) -> Floats:
+    """One unit vector for each face."""
+    to_aligned = geometry.scaling(ALIGNED_PX / embedder.size[0])
+    results = embedder.run([View(face.frame, face.alignment @ to_aligned) for face in faces])
+    vectors = np.stack([next(iter(outputs.values())) for outputs in results])
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+
+def match(embedder: Engine, portrait: Face, live: Sequence[Face]) -> Match:
+    """The mean of the frames' scores, so the threshold for one pair holds for any number."""
+    vectors = embed(embedder, [portrait, *live])
+    cosines = vectors[1:] @ vectors.T
+    return Match(
+        score=float(cosines[:, 0].mean()),
+        threshold=embedder.calibration["threshold"],
+        coherence=float(cosines[:, 1:].min()),
+        least_coherence=embedder.calibration["least_coherence"],
+    )
+
+
+def subject(detector: Engine, frame: Frame) -> Face | None:
+    """Whom a photograph is of: large and central, and chosen without any other picture."""
+    centre, reach_px = np.array(frame.size) / 2, max(frame.size) / 4
+
+    def prominence(face: Face) -> float:
+        return float(face.size_px / (1 + np.sum((face.centre - centre) ** 2) / reach_px**2))
+
+    return max(detect_any_way_up(detector, frame), key=prominence, default=None)

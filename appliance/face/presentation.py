@@ -1,0 +1,41 @@
+"""Chooses the traveller, and the frames of them that are worth judging."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from appliance.face.detection import Face, detect_any_way_up
+from appliance.face.quality import assess
+from engines.engine import Engine
+from engines.frame import Frame
+from rules.facts import Gap
+
+BEST_FRAMES = 5
+# A face this large beside the nearest one is at most twice as far from the camera.
+_CAPTURE_ZONE = 0.5
+_SURE_SCORE = 0.75
+
+
+def best_faces(detector: Engine, frames: Iterable[Frame]) -> list[Face] | Gap:
+    """The nearest face of the best frames, best first. Only those frames stay in memory."""
+    best: list[tuple[float, Face]] = []
+    faults: Counter[Gap] = Counter()
+    is_crowded = False
+    for frame in frames:
+        faces = detect_any_way_up(detector, frame)
+        if not faces:
+            continue
+        nearest, *others = faces
+        is_crowded |= any(
+            other.size_px >= _CAPTURE_ZONE * nearest.size_px and other.score >= _SURE_SCORE
+            for other in others
+        )
+        quality = assess(nearest)
+        if quality.fault:
+            faults[quality.fault] += 1
+        else:
+            best = sorted([*best, (quality.rank, nearest)], key=lambda e: -e[0])[:BEST_FRAMES]
+    if is_crowded:
+        return Gap.SEVERAL_FACES
+    if not best:
+        return faults.most_common(1)[0][0] if faults else Gap.NO_FACE
+    return [face for _, face in best]
