@@ -1,0 +1,45 @@
+"""What goes into a record. Every key is named here, so personal data has no way in."""
+
+from datetime import date
+from uuid import uuid4
+
+import rules
+from appliance import VERSION
+from appliance.answer import Answer
+from appliance.lane.stages import Equipment
+from rules.profile import Profile
+
+
+def verification_event(
+    answer: Answer, profile: Profile, equipment: Equipment, today: date, *, offline: bool
+) -> dict[str, object]:
+    return {
+        "transaction": str(uuid4()),
+        "offline": offline,
+        "today": today.isoformat(),
+        "decision": answer.decision,
+        "prompt": answer.prompt,
+        "ms": round(answer.ms, 2),
+        "checks": [
+            {
+                "name": check.name,
+                "level": check.level,
+                "result": check.result,
+                "code": check.code,
+                "score": check.score,
+                "threshold": check.threshold,
+                "ms": round(check.ms, 2),
+            }
+            for check in answer.checks
+        ],
+        "stages": [
+            {"name": stage.name, "ms": round(stage.ms, 2), "budget_ms": stage.budget_ms}
+            for stage in answer.stages
+        ],
+        "versions": {
+            "bordergate": VERSION,
+            "rules": rules.VERSION,
+            "profile": {"name": profile.name, "sha256": profile.sha256},
+            "models": equipment.models,
+        },
+    }

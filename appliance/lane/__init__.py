@@ -1,0 +1,1 @@
+"""One verification, and the processes that run it."""

@@ -1,0 +1,127 @@
+"""Pixels to checks. The CLI, the daemon's worker and the benchmarks all run this."""
+
+import logging
+import math
+import time
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, replace
+from datetime import date
+from functools import cached_property
+from typing import Literal
+
+from appliance.document.mrz.reader import read_mrz
+from appliance.document.mrz.reading import Reading
+from appliance.document.page import Page, open_pages
+from appliance.document.portrait import Portrait, find_portrait
+from appliance.errors import InputError
+from appliance.face.detection import Face
+from appliance.face.liveness import score_liveness
+from appliance.face.matching import match
+from appliance.face.presentation import best_faces
+from appliance.images.file import ImageFile
+from appliance.images.footage import Footage
+from appliance.lane.stages import CHECKS, Equipment, Step
+from engines.errors import EngineError, MissingModelError
+from engines.store import EngineStore
+from rules.checks import Check, Result
+from rules.document_checks import check_expiry, check_mrz, check_specimen
+from rules.face_checks import check_face_match, check_liveness
+from rules.facts import Gap
+
+_log = logging.getLogger(__name__)
+
+
+class Examination:
+    """One traveller's facts, each found when first needed. They die with this object."""
+
+    def __init__(
+        self, engines: EngineStore, documents: Sequence[ImageFile], live: Footage, today: date
+    ) -> None:
+        self._engines, self._documents, self._live, self._today = engines, documents, live, today
+
+    @cached_property
+    def pages(self) -> list[Page]:
+        return open_pages(self._engines, self._documents)
+
+    @cached_property
+    def mrz(self) -> tuple[Reading, Page]:
+        return read_mrz(self._engines, self.pages, self._today)
+
+    @cached_property
+    def portrait(self) -> Portrait | None:
+        return find_portrait(self._engines["face_detector"], self.pages, *self.mrz)
+
+    @cached_property
+    def faces(self) -> list[Face] | Gap:
+        return best_faces(self._engines["face_detector"], self._live.frames())
+
+    def has(self, fact: Literal["mrz", "portrait", "faces"]) -> bool:
+        """Whether it was found before any deadline or error, and so costs nothing to ask for."""
+        return fact in vars(self)
+
+    def _check_document(self) -> list[Check]:
+        fact = self.mrz[0].fact
+        return [check_mrz(fact), check_expiry(fact, self._today), check_specimen(fact)]
+
+    def _check_match(self) -> list[Check]:
+        embedder = self._engines["face_embedder"]
+        if isinstance(self.faces, Gap):
+            return [check_face_match(self.faces)]
+        if self.portrait is None:
+            return [check_face_match(Gap.NO_PORTRAIT)]
+        return [check_face_match(match(embedder, self.portrait.face, self.faces))]
+
+    def _check_liveness(self) -> list[Check]:
+        return [check_liveness(score_liveness(self._engines, self.faces))]
+
+    def steps(self) -> Iterator[Step]:
+        """Each stage as it finishes. Raises InputError for a file that cannot be read."""
+        yield _run("decode", lambda: self.pages)
+        yield _run("outline", lambda: [page.outline for page in self.pages])
+        yield _run("mrz", self._check_document)
+        yield _run("portrait", lambda: self.portrait)
+        yield _run("capture", lambda: self.faces)
+        yield _run("match", self._check_match)
+        yield _run("liveness", self._check_liveness)
+
+
+def _setback(stage: str, error: Exception) -> tuple[Result, str, str]:
+    if isinstance(error, MissingModelError):
+        return Result.NOT_SUPPORTED, "no_model", str(error)
+    # Another library's message could quote the document, so the log gets only its type and place.
+    cause = str(error) if isinstance(error, EngineError) else type(error).__name__
+    _log.error("%s failed: %s\n%s", stage, cause, "".join(traceback.format_tb(error.__traceback__)))
+    return Result.ABORTED, "error", f"The {stage} stage failed: {cause}"
+
+
+def _run(stage: str, work: Callable[[], object]) -> Step:
+    """A stage that only finds facts has no checks to fail: the stage that needs them fails."""
+    started, names = time.perf_counter(), CHECKS.get(stage, ())
+    try:
+        outcome = work()
+        checks: list[Check] = outcome if names and isinstance(outcome, list) else []
+        if not all(math.isfinite(check.score or 0) for check in checks):
+            raise EngineError("a score is not a number.")
+    except InputError:
+        raise
+    except Exception as error:
+        setback = _setback(stage, error)
+        checks = [Check(name, *setback) for name in names]
+    ms = (time.perf_counter() - started) * 1000
+    return Step(stage, ms, tuple(replace(check, stage=stage, ms=ms) for check in checks))
+
+
+class Pipeline:
+    """Every installed model, loaded and warm."""
+
+    def __init__(self, engines: EngineStore) -> None:
+        self.engines = engines.warm(*engines.models)
+        models = {
+            role: {"sha256": engine.model.entry.sha256, **asdict(engine.variant)}
+            for role, engine in engines.loaded.items()
+        }
+        self.equipment = Equipment(engines.backend, models)
+
+    def examine(self, documents: Sequence[ImageFile], live: Footage, today: date) -> Examination:
+        return Examination(self.engines, documents, live, today)

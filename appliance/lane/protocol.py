@@ -1,0 +1,19 @@
+"""The worker sends its Equipment once warm, then Steps and a Finished for each Request."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from appliance.images.file import ImageFile
+
+
+@dataclass(frozen=True)
+class Request:
+    documents: Sequence[ImageFile]
+    frames: Sequence[ImageFile]
+    today: date
+
+
+@dataclass(frozen=True)
+class Finished:
+    error: str | None = None

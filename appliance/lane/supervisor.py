@@ -1,0 +1,145 @@
+"""Queues travellers for the worker, holds their deadlines, and replaces a worker that is lost."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, field
+from queue import Empty, SimpleQueue
+from threading import BoundedSemaphore, Event, Thread
+
+from appliance.answer import Answer
+from appliance.errors import BordergateError, InputError
+from appliance.lane.judge import Judge, WorkerLostError
+from appliance.lane.process import WorkerProcess
+from appliance.lane.protocol import Finished, Request
+from appliance.lane.stages import Equipment, Step
+from appliance.unit.home import Home
+from appliance.unit.settings import Settings
+
+_log = logging.getLogger(__name__)
+_POLL_S = 0.1
+# How long past the unit's deadline a worker may run before it counts as stuck.
+_STUCK_AFTER_S = 1
+_RESTART_PAUSE_S = 2
+
+
+class NotReadyError(Exception):
+    """No worker is warm."""
+
+
+class QueueFullError(Exception):
+    """As many travellers are waiting as the settings allow."""
+
+
+@dataclass
+class _Job:
+    """Results go to the job that asked for them, so a late one can reach no other traveller."""
+
+    request: Request
+    turn: Future[Equipment] = field(default_factory=Future)
+    messages: SimpleQueue[Step | Finished | WorkerLostError] = field(default_factory=SimpleQueue)
+
+    def steps(self, deadline: float) -> Iterator[Step]:
+        with suppress(Empty):
+            while True:
+                message = self.messages.get(timeout=max(deadline - time.monotonic(), 0))
+                if isinstance(message, WorkerLostError):
+                    raise message
+                if isinstance(message, Step):
+                    yield message
+                elif message.error:
+                    raise InputError(message.error)
+                else:
+                    return
+
+
+class Supervisor:
+    def __init__(
+        self, home: Home, settings: Settings, judge: Judge, announce: Callable[[bool], None]
+    ) -> None:
+        """`announce` hears of each change of readiness."""
+        self._home, self._settings, self._judge, self._announce = home, settings, judge, announce
+        self._jobs: SimpleQueue[_Job] = SimpleQueue()
+        self._places = BoundedSemaphore(settings.queue_length + 1)
+        self._is_ready = False
+        self._closing = Event()
+        self._worker = WorkerProcess(home, settings.backend)
+        self._thread = Thread(target=self._supervise, name="supervisor")
+        self.first_warm_up: Future[Equipment] = Future()
+        self._thread.start()
+
+    def verify(self, request: Request, latest: float, is_wanted: Callable[[], bool]) -> Answer:
+        """Raises TimeoutError if the turn does not come by `latest`, or while it is wanted."""
+        if time.monotonic() >= latest:
+            raise TimeoutError
+        if not self._is_ready:
+            raise NotReadyError
+        if not self._places.acquire(blocking=False):
+            raise QueueFullError
+        try:
+            job = _Job(request)
+            self._jobs.put(job)
+            equipment = self._await_turn(job, latest, is_wanted)
+            deadline = min(self._judge.deadline(), latest)
+            return self._judge.judge(job.steps(deadline), equipment, request.today, deadline)
+        finally:
+            self._places.release()
+
+    def _await_turn(self, job: _Job, latest: float, is_wanted: Callable[[], bool]) -> Equipment:
+        while (left_s := latest - time.monotonic()) > 0 and is_wanted():
+            with suppress(TimeoutError):
+                return job.turn.result(min(left_s, _POLL_S))
+            if not self._is_ready and job.turn.cancel():
+                raise NotReadyError
+        job.turn.cancel()
+        raise TimeoutError
+
+    def close(self) -> None:
+        self._closing.set()
+        while self._thread.is_alive():
+            self._worker.kill()
+            self._thread.join(_POLL_S)
+
+    def _set_ready(self, is_ready: bool) -> None:
+        self._is_ready = is_ready
+        self._announce(is_ready)
+
+    def _supervise(self) -> None:
+        while True:
+            try:
+                self._serve(self._worker.warm_up())
+            except (BordergateError, WorkerLostError) as error:
+                if not self.first_warm_up.done():
+                    self.first_warm_up.set_exception(BordergateError(error))
+                    self._closing.set()
+                elif not self._closing.is_set():
+                    _log.error("%s; starting another", error)
+            pause_s = 0 if self._is_ready else _RESTART_PAUSE_S
+            self._set_ready(False)
+            self._worker.close()
+            if self._closing.wait(pause_s):
+                return
+            self._worker = WorkerProcess(self._home, self._settings.backend)
+
+    def _serve(self, equipment: Equipment) -> None:
+        self._set_ready(True)
+        if not self.first_warm_up.done():
+            self.first_warm_up.set_result(equipment)
+        while self._worker.is_alive():
+            with suppress(Empty):
+                self._run(self._jobs.get(timeout=_POLL_S), equipment)
+        raise WorkerLostError("the inference worker stopped")
+
+    def _run(self, job: _Job, equipment: Equipment) -> None:
+        if not job.turn.set_running_or_notify_cancel():
+            return
+        job.turn.set_result(equipment)
+        try:
+            limit_s = self._settings.deadline_ms / 1000 + _STUCK_AFTER_S
+            for message in self._worker.examine(job.request, limit_s):
+                job.messages.put(message)
+        except WorkerLostError as error:
+            job.messages.put(WorkerLostError(*error.args))
+            raise

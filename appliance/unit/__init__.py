@@ -1,0 +1,1 @@
+"""A unit's settings and measurements."""
