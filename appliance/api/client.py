@@ -1,0 +1,70 @@
+"""A typed client for a lane's daemon. It loads no model, database or server code."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+import grpc
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+from appliance.answer import Answer
+from appliance.api.messages import SERVICE, address, from_message
+from appliance.api.v1.bordergate_pb2 import VerifyRequest
+from appliance.api.v1.bordergate_pb2_grpc import LaneStub
+from appliance.unit.location import SOCKET_NAME, home_path
+
+_POLL_S = 0.05
+# The daemon is on this machine, so there is nothing to spare by backing off.
+_OPTIONS = [(f"grpc.{name}_reconnect_backoff_ms", 100) for name in ("initial", "max")]
+
+
+class LaneError(Exception):
+    """The daemon gave no answer, so nobody is admitted."""
+
+    def __init__(self, code: grpc.StatusCode, cause: str | None) -> None:
+        super().__init__(f"{code.name}: {cause}")
+        self.code = code
+
+
+class Client:
+    def __init__(self, socket: Path | str | None = None) -> None:
+        """By default, the socket in `$BORDERGATE_HOME`."""
+        path = Path(socket or home_path() / SOCKET_NAME).absolute()
+        self._channel = grpc.insecure_channel(address(path), _OPTIONS)
+        self._lane = LaneStub(self._channel)
+        self._health = health_pb2_grpc.HealthStub(self._channel)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def is_ready(self) -> bool:
+        try:
+            reply = self._health.Check(health_pb2.HealthCheckRequest(service=SERVICE), timeout=1)
+        except grpc.RpcError:
+            return False
+        return bool(reply.status == health_pb2.HealthCheckResponse.SERVING)
+
+    def wait_until_ready(self, timeout_s: float = 60) -> None:
+        give_up = time.monotonic() + timeout_s
+        while not self.is_ready():
+            if time.monotonic() > give_up:
+                cause = f"not ready after {timeout_s:g} s. Is `bordergate serve` running?"
+                raise LaneError(grpc.StatusCode.UNAVAILABLE, cause)
+            time.sleep(_POLL_S)
+
+    def verify(
+        self, documents: Sequence[bytes], frames: Sequence[bytes], timeout_s: float | None = 30
+    ) -> Answer:
+        """Each document page and each frame is the content of an image file."""
+        request = VerifyRequest(documents=documents, frames=frames)
+        try:
+            return from_message(self._lane.Verify(request, timeout=timeout_s))
+        except grpc.RpcError as error:
+            raise LaneError(error.code(), error.details()) from error

@@ -1,0 +1,130 @@
+"""The daemon: gRPC on a Unix socket, in front of a supervisor."""
+
+import logging
+import math
+import os
+import time
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from datetime import date
+from threading import Event
+
+import grpc
+from filelock import FileLock, Timeout
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from appliance.api.messages import LARGEST_REQUEST_BYTES, SERVICE, address, to_message
+from appliance.api.v1 import bordergate_pb2 as pb
+from appliance.api.v1 import bordergate_pb2_grpc
+from appliance.audit.log import AuditLog
+from appliance.errors import BordergateError, InputError
+from appliance.images import limits
+from appliance.images.file import ImageFile
+from appliance.lane.judge import Judge
+from appliance.lane.protocol import Request
+from appliance.lane.supervisor import NotReadyError, QueueFullError, Supervisor
+from appliance.unit.home import Home
+from appliance.unit.settings import Settings
+
+_log = logging.getLogger(__name__)
+# Kept back from a caller's deadline, to write the record and send the answer.
+_REPLY_S = 0.03
+# For health, reflection and refusals, while every place in the queue is taken.
+_SPARE_THREADS = 8
+_LONGEST_SOCKET_PATH = 107
+
+
+def _files(kind: str, contents: Iterable[bytes]) -> list[ImageFile]:
+    return [ImageFile(f"{kind}[{index}]", data) for index, data in enumerate(contents)]
+
+
+class _Lane(bordergate_pb2_grpc.LaneServicer):
+    def __init__(self, supervisor: Supervisor) -> None:
+        self._supervisor = supervisor
+
+    def Verify(  # noqa: N802
+        self, request: pb.VerifyRequest, context: grpc.ServicerContext
+    ) -> pb.VerifyResponse:
+        left_s = context.time_remaining()
+        latest = math.inf if left_s is None else time.monotonic() + left_s - _REPLY_S
+        try:
+            limits.check_page_count(len(request.documents))
+            limits.check_frame_count(len(request.frames))
+            documents, frames = (
+                _files("documents", request.documents),
+                _files("frames", request.frames),
+            )
+            job = Request(documents, frames, date.today())
+            answer = self._supervisor.verify(job, latest, context.is_active)
+        except InputError as error:
+            context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
+        except NotReadyError:
+            context.abort(
+                grpc.StatusCode.UNAVAILABLE, "The models are not warm. Try again shortly."
+            )
+        except QueueFullError:
+            context.abort(
+                grpc.StatusCode.RESOURCE_EXHAUSTED, "The queue is full. Try again shortly."
+            )
+        except TimeoutError:
+            context.abort(grpc.StatusCode.DEADLINE_EXCEEDED, "No turn came before the deadline.")
+        _log.info("record %s: %s in %.0f ms", answer.audit_id, answer.decision, answer.ms)
+        return to_message(answer)
+
+
+@contextmanager
+def _sole_daemon(home: Home) -> Iterator[None]:
+    if len(os.fsencode(home.socket)) > _LONGEST_SOCKET_PATH:
+        raise BordergateError(f"{home.socket}: too long for a socket. Shorten BORDERGATE_HOME.")
+    try:
+        held = FileLock(home.path / "serve.lock", blocking=False).acquire()
+    except Timeout as error:
+        raise BordergateError(
+            f"{home.path}: a daemon is serving here. Give each lane its own BORDERGATE_HOME."
+        ) from error
+    with held:
+        yield
+
+
+def _grpc_server(settings: Settings) -> grpc.Server:
+    threads = settings.queue_length + 1 + _SPARE_THREADS
+    options = [("grpc.max_receive_message_length", LARGEST_REQUEST_BYTES)]
+    return grpc.server(ThreadPoolExecutor(threads), options=options)
+
+
+def serve(home: Home, settings: Settings, stop: Event) -> None:
+    """Until `stop` is set. Travellers who are in hand by then still get their answers."""
+    profile, status = home.profile(settings.profile), health.HealthServicer()
+
+    def announce(is_ready: bool) -> None:
+        reply = health_pb2.HealthCheckResponse
+        for service in ("", SERVICE):
+            status.set(service, reply.SERVING if is_ready else reply.NOT_SERVING)
+
+    announce(False)
+    with ExitStack() as stack:
+        stack.enter_context(_sole_daemon(home))
+        judge = Judge(
+            settings, profile, stack.enter_context(AuditLog(home.audit_db)), offline=False
+        )
+        supervisor = stack.enter_context(closing(Supervisor(home, settings, judge, announce)))
+        server = _grpc_server(settings)
+        bordergate_pb2_grpc.add_LaneServicer_to_server(_Lane(supervisor), server)
+        health_pb2_grpc.add_HealthServicer_to_server(status, server)
+        reflection.enable_server_reflection(
+            [SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME], server
+        )
+        server.add_insecure_port(address(home.socket))
+        home.socket.chmod(0o600)
+        server.start()
+        stack.callback(lambda: server.stop(grace=settings.deadline_ms / 1000 + 1).wait())
+        stack.callback(status.enter_graceful_shutdown)
+        while not supervisor.first_warm_up.done():
+            if stop.wait(0.05):
+                return
+        equipment = supervisor.first_warm_up.result()
+        _log.info("ready on %s: profile %s, %s", home.socket, profile.name, equipment.backend)
+        _log.info("models: %s", ", ".join(equipment.models))
+        stop.wait()
