@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: setup demo smoke lint test test-all benchmarks proto
+
+setup: .venv/.has-demo
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "bordergate needs Python 3.11 or later: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+# The training extra is pinned to the torch that trained the shipped networks.
+.venv/.has-train: PINS := torch==2.13.0
+.venv/.has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[$*]' $(PINS)
+	@touch $@
+
+demo: setup
+	@$(BIN)/bordergate demo $(if $(MODELS),--models "$(MODELS)")
+
+smoke: .venv/.has-dev
+	$(BIN)/pytest --capture=no --quiet tests/test_smoke.py
+
+lint: .venv/.has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: lint
+	$(BIN)/pytest -m 'not slow'
+
+test-all: lint .venv/.has-train
+	$(BIN)/pytest
+
+benchmarks: setup .venv/.has-peers
+	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.documents
+	$(BIN)/python -m benchmarks.faces
+
+proto: .venv/.has-dev
+	$(BIN)/python -m grpc_tools.protoc -I. --python_out=. --pyi_out=. --grpc_python_out=. appliance/api/v1/bordergate.proto

@@ -1,0 +1,3 @@
+from bordergate.cli import main
+
+main()

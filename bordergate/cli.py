@@ -1,0 +1,58 @@
+"""The `bordergate` command, and how its errors reach the user."""
+
+import os
+import sys
+import traceback
+from typing import Annotated
+
+import typer
+
+from appliance import VERSION
+from appliance.errors import BordergateError
+from bordergate import audit, bench, demo, document, evaluate, face, models, serve, train, verify
+from bordergate.output import BAD_INPUT, complain
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command(cls=verify.SeveralFiles)(verify.verify)
+app.command()(serve.serve)
+app.command()(demo.demo)
+app.command()(document.mrz)
+app.command()(document.dewarp)
+app.command(cls=verify.SeveralFiles)(bench.bench)
+app.command()(train.train)
+app.add_typer(face.app, name="face")
+app.add_typer(models.app, name="models")
+app.add_typer(models.engines_app, name="engines")
+app.add_typer(audit.app, name="audit")
+app.add_typer(evaluate.app, name="eval")
+
+
+def _version(is_asked: bool) -> None:
+    if is_asked:
+        print(VERSION)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Check a travel document and a live face: admit, retry, or refer to an officer."""
+
+
+def main() -> None:
+    # Our matrices are tiny, and BLAS's idle threads would spin on the cores that infer.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="bordergate")
+    # Python's own status for a crash is 1, which here means a considered "refer" or "invalid".
+    except Exception as error:
+        from engines.errors import EngineError
+
+        if isinstance(error, BordergateError | EngineError | OSError):
+            complain(str(error))
+        else:
+            traceback.print_exc()
+        sys.exit(BAD_INPUT)

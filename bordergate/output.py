@@ -1,0 +1,100 @@
+"""Printing, for people and for programs. What came from a file or a user is never markup."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, TypeVar
+
+import typer
+
+from appliance.errors import InputError
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+GOOD, NOT_GOOD, BAD_INPUT = 0, 1, 2
+Row: TypeAlias = dict[str, Any]
+Cell: TypeAlias = str | tuple[str, str]
+T = TypeVar("T")
+
+
+@cache
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    is_terminal = (sys.stderr if stderr else sys.stdout).isatty()
+    width = None if is_terminal else 120
+    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+
+
+def _printable(text: str) -> str:
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def say(text: str = "", style: str | None = None, *, stderr: bool = False) -> None:
+    console(stderr=stderr).print(_printable(text), style=style, soft_wrap=True)
+
+
+def complain(text: str) -> None:
+    say(text, "red", stderr=True)
+
+
+def emit(row: Mapping[str, object]) -> None:
+    print(json.dumps(row, allow_nan=False), flush=True)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    """A cell is text, or text and a style."""
+    from rich import box
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    columns = (Column(heading, overflow="fold") for heading in headings)
+    grid = Table(
+        *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+    )
+    for row in rows:
+        cells = ((cell, "") if isinstance(cell, str) else cell for cell in row)
+        grid.add_row(*(Text(_printable(text), style) for text, style in cells))
+    console().print(grid)
+
+
+def track(items: Sequence[T], description: str) -> Iterable[T]:
+    from rich.progress import track as tracked
+
+    errors = console(stderr=True)
+    return tracked(
+        items, description, console=errors, transient=True, disable=not errors.is_terminal
+    )
+
+
+def report_unreadable(error: InputError, as_json: bool, path: Path | None = None) -> None:
+    if as_json:
+        emit({"path": str(path) if path else error.path, "error": str(error)})
+    else:
+        complain(str(error))
+
+
+def for_each(
+    paths: Sequence[Path | None],
+    work: Callable[[Any], tuple[Row, bool]],
+    show: Callable[[Row], None],
+    as_json: bool,
+) -> NoReturn:
+    """`work` gives an input's row and whether it is good. One unreadable input stops no other."""
+    status = GOOD
+    for path in paths:
+        started = time.perf_counter()
+        try:
+            row, is_good = work(path)
+        except InputError as error:
+            report_unreadable(error, as_json, path)
+            status = BAD_INPUT
+            continue
+        ms = round((time.perf_counter() - started) * 1000, 2)
+        (emit if as_json else show)({"path": path and str(path), "ms": ms, **row})
+        status = max(status, GOOD if is_good else NOT_GOOD)
+    raise typer.Exit(status)

@@ -1,0 +1,77 @@
+"""`bordergate verify`."""
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from appliance.errors import InputError
+from bordergate.options import Backend, Json, ProfileName, Today
+from bordergate.output import BAD_INPUT, GOOD, NOT_GOOD, emit, report_unreadable
+
+DOCUMENT = typer.Option(
+    metavar="FILE...", readable=False, help="The photo page, or a card's front and back."
+)
+LIVE = typer.Option(metavar="FILE...|DIR|VIDEO", readable=False, help="The camera's frames.")
+
+
+class SeveralFiles(TyperCommand):
+    """Lets `--document` and `--live` each take several files, as a shell's wildcard gives them."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spelled_out: list[str] = []
+        option = ""
+        for arg in args:
+            if arg.startswith("-"):
+                option = arg.partition("=")[0]
+            elif option in ("--document", "--live") and spelled_out[-1] != option:
+                spelled_out.append(option)
+            spelled_out.append(arg)
+        return super().parse_args(ctx, spelled_out)
+
+
+def verify(
+    document: Annotated[list[Path], DOCUMENT],
+    live: Annotated[list[Path], LIVE],
+    profile: ProfileName = None,
+    today: Today = None,
+    backend: Backend = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", dir_okay=False, help="Also write a page with the images."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Verify one traveller, and record the decision."""
+    from appliance.audit.log import AuditLog
+    from appliance.images.file import ImageFile
+    from appliance.images.footage import footage_from
+    from appliance.lane.offline import OfflineLane
+    from appliance.unit.home import Home
+    from bordergate import answers
+
+    if report and (not report.parent.is_dir() or report.suffix.lower() not in (".html", ".htm")):
+        raise typer.BadParameter(
+            "name an .html file in a folder that exists", param_hint="--report"
+        )
+    home = Home()
+    settings = home.settings(profile=profile, backend=backend)
+    try:
+        documents, footage = [ImageFile.read(path) for path in document], footage_from(live)
+        with AuditLog(home.audit_db) as log:
+            lane = OfflineLane(home, settings, log)
+            answer, examination = lane.verify(documents, footage, today or date.today())
+    except InputError as error:
+        report_unreadable(error, as_json)
+        raise typer.Exit(BAD_INPUT) from error
+    if as_json:
+        emit(answers.as_row(answer))
+    else:
+        answers.show(answer)
+    if report:
+        from bordergate.report import write_report
+
+        write_report(report, answer, examination)
+    raise typer.Exit(GOOD if answer.decision == "admit" else NOT_GOOD)
