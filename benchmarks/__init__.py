@@ -1,0 +1,1 @@
+"""Speed and accuracy on the public data in `$BORDERGATE_TEST_DATA`. `make benchmarks` runs them."""

@@ -1,0 +1,49 @@
+"""The public test data, as the benchmarks and the tests both use it."""
+
+import csv
+import os
+import sys
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+
+from appliance.document.mrz.reader import read_mrz
+from appliance.document.page import Page
+from appliance.document.portrait import find_portrait
+from appliance.face.matching import subject
+from appliance.images.decode import decode
+from appliance.images.file import ImageFile
+from engines import geometry
+from engines.frame import Frame, Pixels, View
+from engines.store import EngineStore
+
+
+def data_folder() -> Path:
+    folder = os.environ.get("BORDERGATE_TEST_DATA")
+    return Path(folder) if folder else sys.exit("Set BORDERGATE_TEST_DATA: see docs/figures.md.")
+
+
+def rows(path: Path) -> list[dict[str, str]]:
+    with path.open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def picture(path: Path) -> Frame:
+    return decode(ImageFile.read(path))
+
+
+def with_portrait(engines: EngineStore, document: Path, photograph: Path) -> Pixels:
+    """A specimen, with the face in the photograph pasted over its portrait."""
+    page = Page(engines, picture(document))
+    detector = engines["face_detector"]
+    portrait = find_portrait(detector, [page], *read_mrz(engines, [page], date.today()))
+    face = subject(detector, picture(photograph))
+    assert portrait and face
+    head = geometry.apply(portrait.face.alignment, geometry.corners(140, 160) - (14, 26))
+    (left, top), (right, bottom) = head.min(0).clip(0).astype(int), head.max(0).astype(int)
+    to_photograph = face.alignment @ np.linalg.inv(portrait.face.alignment)
+    view = View(face.frame, to_photograph @ geometry.translation(left, top))
+    pixels = page.frame.pixels.copy()
+    pixels[top:bottom, left:right] = view.render((right - left, bottom - top), border="edge")
+    return pixels

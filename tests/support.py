@@ -1,0 +1,55 @@
+"""Small things that several test files need."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from datetime import date
+
+from appliance.images.encode import jpeg
+from appliance.images.file import ImageFile
+from appliance.images.footage import Stills
+
+TODAY = date(2030, 6, 15)
+EXPIRY = date(2034, 3, 1)
+
+
+def cli(home, *args):
+    """The real command, in a process of its own. `rows` holds its JSON Lines."""
+    done = subprocess.run(
+        [sys.executable, "-m", "bordergate", *map(str, args)],
+        env=os.environ | {"BORDERGATE_HOME": str(home.path)},
+        capture_output=True,
+        text=True,
+        timeout=240,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    if "--json" in args:
+        done.rows = [json.loads(line) for line in done.stdout.splitlines()]
+    return done
+
+
+def as_file(pixels):
+    return ImageFile("picture", jpeg(pixels))
+
+
+def verify(lane, pages, frames, today=TODAY):
+    return lane.verify([*map(as_file, pages)], Stills.of([*map(as_file, frames)]), today)[0]
+
+
+def obstacles(answer):
+    """The checks that did not pass, by name. Log-only ones stop nobody."""
+    return {
+        check.name: (check.result, check.code)
+        for check in answer.checks
+        if check.result != "passed" and check.level != "log_only"
+    }
+
+
+def eventually(condition):
+    """Waits for a state. The limit only ends a test that would otherwise hang."""
+    give_up = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < give_up
+        time.sleep(0.02)

@@ -1,0 +1,72 @@
+"""The docs against the code."""
+
+import os
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+import typer
+
+from appliance.lane.stages import BUDGETS_MS
+from appliance.unit.settings import Settings
+from bordergate.cli import app
+from bordergate.scratch import running_daemon
+from rules.checks import Prompt
+from rules.facts import Gap, Status
+
+ROOT = Path(__file__).parent.parent
+
+
+def doc(name):
+    return (ROOT / f"docs/{name}.md").read_text()
+
+
+def example(name, language):
+    return re.search(f"```{language}\n(.*?)```", doc(name), re.S)[1]
+
+
+def commands(command, path):
+    children = getattr(command, "commands", {})
+    return [c for name in children for c in commands(children[name], f"{path} {name}")] or [path]
+
+
+def test_every_command_code_and_prompt_is_documented():
+    names = commands(typer.main.get_command(app), "bordergate")
+    assert "bordergate audit verify" in names
+    assert [name for name in names if f"`{name}" not in doc("commands")] == []
+    assert [code for code in (*Gap, *Prompt, *Status) if f"`{code}`" not in doc("checks")] == []
+
+
+def test_the_documented_settings_are_the_defaults():
+    documented = Settings.model_validate(tomllib.loads(example("configuration", "toml")))
+    assert documented == Settings(budgets_ms=BUDGETS_MS)
+
+
+def test_links_lead_somewhere():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("engines/packs/*/*.md")]:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), (page, target)
+
+
+def test_the_client_example_runs(home, files, tmp_path):
+    environment = os.environ | {"BORDERGATE_HOME": str(home.path)}
+    with running_daemon(home):
+        program = [sys.executable, "-c", example("daemon", "python")]
+        printed = subprocess.check_output(program, cwd=tmp_path, env=environment, text=True)
+    assert printed.splitlines()[:2] == ["refer  1", "mrz passed ok"]
+
+
+@pytest.mark.parametrize("suffix", ["_pb2.py", "_pb2.pyi", "_pb2_grpc.py"])
+def test_the_generated_modules_follow_the_proto(tmp_path, suffix):
+    outputs = [f"--{kind}_out={tmp_path}" for kind in ("python", "pyi", "grpc_python")]
+    stem = "appliance/api/v1/bordergate"
+    protoc = [sys.executable, "-m", "grpc_tools.protoc", "-I.", *outputs, f"{stem}.proto"]
+    subprocess.run(protoc, cwd=ROOT, check=True)
+    made, kept = (
+        re.sub(r"\d+\.\d+\.\d+", "", (top / f"{stem}{suffix}").read_text())
+        for top in (tmp_path, ROOT)
+    )
+    assert made == kept
