@@ -3,7 +3,7 @@
 import logging
 import os
 import signal
-from threading import Event
+from threading import Event, Thread
 
 from bordergate.options import Backend, ProfileName
 
@@ -11,8 +11,9 @@ from bordergate.options import Backend, ProfileName
 def serve(profile: ProfileName = None, backend: Backend = None) -> None:
     """Run one lane's daemon, with gRPC on a Unix socket in the state folder."""
     stop = Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: stop.set())
+    for number in (signal.SIGINT, signal.SIGTERM):
+        # From another thread, since the interrupted one may be holding the event's lock.
+        signal.signal(number, lambda *_: Thread(target=stop.set).start())
     # The socket is private from the moment that it exists.
     os.umask(0o077)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")

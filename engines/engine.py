@@ -12,6 +12,9 @@ from engines.errors import EngineError
 from engines.frame import Floats, View
 from engines.pack import Model
 
+# One core a lane. Our warps are small, and a pool would only contend with the other lanes.
+cv2.setNumThreads(1)
+
 Outputs: TypeAlias = dict[str, Floats]
 
 

@@ -37,6 +37,7 @@ class Entry(BaseModel, frozen=True, extra="forbid"):
     file: str
     sha256: str
     source: str
+    origin: str = ""  # for a fetched model, a digest of the catalogue entry that it was made from
     licence: str
     input: Input
     calibration: dict[str, FiniteFloat] = {}

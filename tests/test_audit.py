@@ -69,6 +69,16 @@ def test_a_damaged_database_is_a_clear_error_and_is_left_as_it_was(tmp_path):
     assert (tmp_path / "audit.db").read_bytes() == b"not a database" * 100
 
 
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_nothing_is_appended_to_a_file_that_was_taken_away(logged, is_replaced):
+    with AuditLog(logged.audit_db) as log:
+        logged.audit_db.rename(logged.path / "moved.db")
+        if is_replaced:
+            logged.audit_db.touch()
+        with pytest.raises(AuditError, match="cannot be written"):
+            log.append("test", {})
+
+
 def test_a_log_from_a_later_version_is_not_written_to(logged):
     tamper(logged, "INSERT INTO _sqlite_migrations VALUES (99, 'audit', '999_later', '')")
     with pytest.raises(AuditError, match="later version"):

@@ -1,8 +1,10 @@
 """The real `bordergate serve`. A stuck worker is made by stopping its process."""
 
 import signal
+import sqlite3
 import stat
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from contextlib import closing
 
 import grpc
 import psutil
@@ -16,7 +18,7 @@ from appliance.api.client import Client, LaneError
 from appliance.api.messages import address
 from appliance.audit.log import AuditLog
 from appliance.unit.home import Home
-from bordergate.scratch import running_daemon, scratch_home
+from bordergate.scratch import DAEMON_LOG, running_daemon, scratch_home
 from engines.pack import OWN_PACK
 from tests.support import cli, eventually, obstacles
 
@@ -119,6 +121,28 @@ def test_a_full_queue_refuses_at_once_and_serves_those_in_it(shared, holder):
         worker.resume()
     assert refusal(refused.result)[0] == "RESOURCE_EXHAUSTED"
     assert [call.result().checks[0].result for call in held] == ["passed"] * 2
+
+
+def test_a_locked_log_refers_within_the_clients_deadline(shared, holder):
+    home, client, _ = shared
+    before = record_count(home)
+    with closing(sqlite3.connect(home.audit_db)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        answer = client.verify([holder.document], holder.frames, timeout_s=3)
+    assert (answer.decision, obstacles(answer)["audit"]) == ("refer", ("aborted", "not_recorded"))
+    assert record_count(home) == before
+
+
+def test_a_worker_that_cannot_be_started_is_tried_again(home, holder):
+    with running_daemon(home) as (client, daemon):
+        supervisor = psutil.Process(daemon.pid)
+        limits = supervisor.rlimit(psutil.RLIMIT_NOFILE)
+        supervisor.rlimit(psutil.RLIMIT_NOFILE, (3, limits[1]))
+        worker_of(daemon).kill()
+        eventually(lambda: "no worker could be started" in (home.path / DAEMON_LOG).read_text())
+        supervisor.rlimit(psutil.RLIMIT_NOFILE, limits)
+        client.wait_until_ready()
+        assert client.verify([holder.document], holder.frames).audit_id == 1
 
 
 def test_a_second_daemon_leaves_the_first_alone(shared):

@@ -75,6 +75,11 @@ def test_a_zero_printed_in_a_name_is_repaired_and_reported(engines):
     assert reading.repairs == ("line 1, character 12: 0 taken as O",)
 
 
+def test_a_digit_in_a_cards_document_code_is_left_as_printed(engines):
+    first, *rest = SPECIMENS["TD1"]
+    assert read(engines, card(["C1" + first[2:], *rest])).mrz.fields["document_code"].value == "C1"
+
+
 def test_a_wrong_check_digit_is_read_as_printed_and_never_repaired(engines):
     lines = [LINES[0], LINES[1][:9] + "7" + LINES[1][10:]]
     reading = read(engines, card(lines))

@@ -80,6 +80,22 @@ def test_an_interrupted_fetch_installs_nothing_and_the_next_one_works(weights, f
     assert contents(tmp_path) == ["face"]
 
 
+def test_a_host_that_sends_other_bytes_installs_nothing(server, tmp_path):
+    catalogue = hosted_at(server)
+    catalogue["face"]["face_embedder"] = catalogue["face"]["face_embedder"].model_copy(
+        update={"sha256": "0" * 64}
+    )
+    assert "wrong sha256" in install(catalogue, Makers(lambda *_: None), tmp_path)["face"]
+    assert contents(tmp_path) == []
+
+
+def test_a_threshold_that_a_release_changes_reaches_the_pack(weights, face_pack, tmp_path):
+    for threshold in (0.6, 0.7):
+        origin = FACE["face_detector"].model_copy(update={"calibration": {"threshold": threshold}})
+        install({"face": {"face_detector": origin}}, folder_source(weights), tmp_path)
+        assert read_pack(tmp_path / "face")["face_detector"].entry.calibration == origin.calibration
+
+
 def test_a_wrong_hash_installs_nothing(weights, face_pack, tmp_path):
     shutil.copytree(weights, tmp_path / "files", copy_function=shutil.copyfile)
     with (tmp_path / "files" / EMBEDDER).open("ab") as file:

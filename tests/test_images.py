@@ -57,14 +57,14 @@ def test_exif_rotation_is_applied_once(kind):
     assert difference(decode(saved(sideways, kind, exif=exif.tobytes()))) < 4
 
 
-def test_sixteen_bits_are_scaled_and_transparency_is_white():
-    grey = PICTURE.convert("L")
-    assert (
-        difference(
-            decode(saved(Image.fromarray(np.asarray(grey).astype(np.uint16) * 257), "PNG")), grey
-        )
-        == 0
-    )
+@pytest.mark.parametrize(("dtype", "gain"), [("u2", 257), ("u2", 16), ("i4", 1), ("f4", 1 / 255)])
+def test_deep_grey_is_scaled_not_clipped(dtype, gain):
+    ramp = np.arange(256).reshape(16, 16)
+    frame = decode(saved(Image.fromarray((ramp * gain).astype(dtype)), "TIFF"))
+    assert np.array_equal(frame.pixels[..., 0], ramp)
+
+
+def test_transparency_is_white():
     assert decode(saved(Image.new("RGBA", (4, 4)), "PNG")).pixels.min() == 255
 
 

@@ -29,8 +29,6 @@ from appliance.unit.home import Home
 from appliance.unit.settings import Settings
 
 _log = logging.getLogger(__name__)
-# Kept back from a caller's deadline, to write the record and send the answer.
-_REPLY_S = 0.03
 # For health, reflection and refusals, while every place in the queue is taken.
 _SPARE_THREADS = 8
 _LONGEST_SOCKET_PATH = 107
@@ -40,6 +38,13 @@ def _files(kind: str, contents: Iterable[bytes]) -> list[ImageFile]:
     return [ImageFile(f"{kind}[{index}]", data) for index, data in enumerate(contents)]
 
 
+def _latest(left_s: float | None) -> float:
+    """A tenth of the caller's time is kept back, to write the record and send the answer."""
+    if left_s is None:
+        return math.inf
+    return time.monotonic() + left_s - min(max(left_s / 10, 0.02), 0.25)
+
+
 class _Lane(bordergate_pb2_grpc.LaneServicer):
     def __init__(self, supervisor: Supervisor) -> None:
         self._supervisor = supervisor
@@ -47,8 +52,7 @@ class _Lane(bordergate_pb2_grpc.LaneServicer):
     def Verify(  # noqa: N802
         self, request: pb.VerifyRequest, context: grpc.ServicerContext
     ) -> pb.VerifyResponse:
-        left_s = context.time_remaining()
-        latest = math.inf if left_s is None else time.monotonic() + left_s - _REPLY_S
+        latest = _latest(context.time_remaining())
         try:
             limits.check_page_count(len(request.documents))
             limits.check_frame_count(len(request.frames))
@@ -119,7 +123,8 @@ def serve(home: Home, settings: Settings, stop: Event) -> None:
         server.add_insecure_port(address(home.socket))
         home.socket.chmod(0o600)
         server.start()
-        stack.callback(lambda: server.stop(grace=settings.deadline_ms / 1000 + 1).wait())
+        grace_s = (settings.queue_length + 1) * (settings.deadline_ms / 1000 + 1)
+        stack.callback(lambda: server.stop(grace_s).wait())
         stack.callback(status.enter_graceful_shutdown)
         while not supervisor.first_warm_up.done():
             if stop.wait(0.05):

@@ -1,7 +1,9 @@
 """The one append function that every process uses, and reading back."""
 
 import json
+import os
 import sqlite3
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -16,7 +18,7 @@ from appliance.audit.chain import GENESIS, Record, Verdict, verify_chain
 from appliance.audit.migrations import MIGRATION_COUNT, migrations
 from appliance.errors import BordergateError
 
-_BUSY_S = 5
+LONGEST_WAIT_S = 5
 _COLUMNS = ", ".join(Record._fields)
 
 
@@ -33,8 +35,9 @@ class AuditLog:
             if not path.exists():
                 path.touch(mode=0o600)
             connection = sqlite3.connect(
-                path, _BUSY_S, isolation_level=None, check_same_thread=False
+                path, LONGEST_WAIT_S, isolation_level=None, check_same_thread=False
             )
+            self._file = path.stat()
             self._db = Database(connection, execute_plugins=False)
             self._db.enable_wal()
             self._db.execute("PRAGMA synchronous = FULL")
@@ -56,14 +59,29 @@ class AuditLog:
         except (sqlite3.Error, OSError) as error:
             raise AuditError(
                 f"{self._path}: the audit log cannot be {action} ({error}). "
-                "Check the disk and the file's permissions."
+                "Check the disk and the file, and restart the daemon if the file was moved."
             ) from error
 
-    def append(self, kind: str, body: Mapping[str, object]) -> int:
-        """The record is on disk when this returns its id."""
+    @contextmanager
+    def _transaction(self, wait_s: float) -> Iterator[None]:
+        give_up = time.monotonic() + wait_s
+        if not self._lock.acquire(timeout=wait_s):
+            raise sqlite3.OperationalError("database is locked")
+        try:
+            # SQLite would go on writing to a deleted file, where nobody could read the record.
+            if not os.path.samestat(self._file, self._path.stat()):
+                raise OSError("the file was replaced while in use")
+            self._db.execute(f"PRAGMA busy_timeout = {int((give_up - time.monotonic()) * 1000)}")
+            with self._db.conn:
+                self._db.execute("BEGIN IMMEDIATE")
+                yield
+        finally:
+            self._lock.release()
+
+    def append(self, kind: str, body: Mapping[str, object], wait_s: float = LONGEST_WAIT_S) -> int:
+        """The record is on disk when this returns its id. `wait_s` is for other writers."""
         text = json.dumps(body, separators=(",", ":"), allow_nan=False)
-        with self._lock, self._errors("written"), self._db.conn:
-            self._db.execute("BEGIN IMMEDIATE")
+        with self._errors("written"), self._transaction(wait_s):
             head = self._db.execute("SELECT digest FROM records ORDER BY audit_id DESC LIMIT 1")
             [previous] = head.fetchone() or [GENESIS]
             at = datetime.now(UTC).isoformat(timespec="milliseconds")

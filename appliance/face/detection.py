@@ -70,7 +70,8 @@ def _decode(maps: Outputs, width: int, threshold: float) -> tuple[Floats, Floats
         sizes = np.exp(offsets[:, 2:])
         boxes = np.hstack([cells + offsets[:, :2] - sizes / 2, sizes])
         points = cells[:, None] + maps[f"kps_{stride}"][kept].reshape(-1, 5, 2)
-        found.append((scores[kept], boxes * stride, points * stride))
+        # YuNet counts from the first pixel's centre, and our coordinates from its corner.
+        found.append((scores[kept], boxes * stride, points * stride + 0.5))
     scores, boxes, points = map(np.concatenate, zip(*found, strict=True))
     return scores, boxes, points
 

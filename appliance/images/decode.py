@@ -32,8 +32,10 @@ def _pixels(image: Image.Image, data: bytes) -> Pixels:
             raise ValueError("the JPEG is truncated or damaged")
         return pixels
     image = ImageOps.exif_transpose(image)
-    if image.mode.startswith("I"):
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.mode.startswith(("I", "F")):
+        # Scanners put anything from 8 to 16 bits in these, and Pillow would clip them at 255.
+        values = np.asarray(image, np.float32)
+        image = Image.fromarray(cv2.convertScaleAbs(values, alpha=255 / float(values.max() or 1)))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))

@@ -1,6 +1,7 @@
 """Holds the deadline, decides, and writes the record before the answer leaves."""
 
 import logging
+import math
 import time
 from collections.abc import Iterable
 from dataclasses import replace
@@ -8,7 +9,7 @@ from datetime import date
 
 from appliance.answer import Answer, StageTime
 from appliance.audit.events import verification_event
-from appliance.audit.log import AuditError, AuditLog
+from appliance.audit.log import LONGEST_WAIT_S, AuditError, AuditLog
 from appliance.lane.stages import CHECKS, Equipment, Step
 from appliance.unit.settings import Settings
 from rules.checks import Check, Result
@@ -16,6 +17,8 @@ from rules.decision import Decision, decide
 from rules.profile import KNOWN_CHECKS, Profile
 
 _log = logging.getLogger(__name__)
+# For the audit log, even when the caller has no time left: enough for one other writer to commit.
+_SHORTEST_WAIT_S = 0.015
 
 
 class WorkerLostError(Exception):
@@ -28,12 +31,17 @@ class Judge:
     ) -> None:
         self._settings, self._profile, self._log, self._offline = settings, profile, log, offline
 
-    def deadline(self) -> float:
-        """For a verification that starts now, on the clock of `time.monotonic`."""
-        return time.monotonic() + self._settings.deadline_ms / 1000
+    def deadline(self, latest: float = math.inf) -> float:
+        """For work that starts now and a caller who waits until `latest`, by `time.monotonic`."""
+        return min(time.monotonic() + self._settings.deadline_ms / 1000, latest)
 
     def judge(
-        self, steps: Iterable[Step], equipment: Equipment, today: date, deadline: float
+        self,
+        steps: Iterable[Step],
+        equipment: Equipment,
+        today: date,
+        deadline: float,
+        latest: float = math.inf,
     ) -> Answer:
         started = time.monotonic()
         finished: list[Step] = []
@@ -55,7 +63,7 @@ class Judge:
             profile=self._profile.name,
             audit_id=None,
         )
-        return self._recorded(answer, equipment, today)
+        return self._recorded(answer, equipment, today, latest)
 
     def _timed(self, stage: str, ms: float) -> StageTime:
         return StageTime(stage, ms, self._settings.budget_ms(stage))
@@ -71,11 +79,12 @@ class Judge:
             checks.setdefault(name, Check(name, Result.NOT_SUPPORTED, "not_built", unbuilt))
         return tuple(replace(c, level=self._profile.level(c.name)) for c in checks.values())
 
-    def _recorded(self, answer: Answer, equipment: Equipment, today: date) -> Answer:
+    def _recorded(self, answer: Answer, equipment: Equipment, today: date, latest: float) -> Answer:
         started = time.monotonic()
         event = verification_event(answer, self._profile, equipment, today, offline=self._offline)
+        wait_s = min(max(latest - started, _SHORTEST_WAIT_S), LONGEST_WAIT_S)
         try:
-            answer = replace(answer, audit_id=self._log.append("verification", event))
+            answer = replace(answer, audit_id=self._log.append("verification", event, wait_s))
         except AuditError as error:
             _log.error("%s", error)
             failure = Check(

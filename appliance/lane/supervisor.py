@@ -82,8 +82,10 @@ class Supervisor:
             job = _Job(request)
             self._jobs.put(job)
             equipment = self._await_turn(job, latest, is_wanted)
-            deadline = min(self._judge.deadline(), latest)
-            return self._judge.judge(job.steps(deadline), equipment, request.today, deadline)
+            deadline = self._judge.deadline(latest)
+            return self._judge.judge(
+                job.steps(deadline), equipment, request.today, deadline, latest
+            )
         finally:
             self._places.release()
 
@@ -119,9 +121,20 @@ class Supervisor:
             pause_s = 0 if self._is_ready else _RESTART_PAUSE_S
             self._set_ready(False)
             self._worker.close()
-            if self._closing.wait(pause_s):
+            if not self._respawn(pause_s):
                 return
-            self._worker = WorkerProcess(self._home, self._settings.backend)
+
+    def _respawn(self, pause_s: float) -> bool:
+        """Keeps trying while the system is short of memory or descriptors. False once closing."""
+        while not self._closing.wait(pause_s):
+            try:
+                self._worker = WorkerProcess(self._home, self._settings.backend)
+            except OSError as error:
+                _log.error("no worker could be started: %s", error)
+                pause_s = _RESTART_PAUSE_S
+            else:
+                return True
+        return False
 
     def _serve(self, equipment: Equipment) -> None:
         self._set_ready(True)

@@ -1,5 +1,6 @@
 """What can be fetched, and from where."""
 
+import hashlib
 import tomllib
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -17,6 +18,12 @@ class Origin(BaseModel, frozen=True, extra="forbid"):
     converter: Literal["onnx", "minifasnet"]
     input: Input
     calibration: dict[str, float]
+
+    @property
+    def digest(self) -> str:
+        """Changes when a release pins another file, input or threshold."""
+        pinned = self.model_dump_json(include={"sha256", "input", "calibration"})
+        return hashlib.sha256(pinned.encode()).hexdigest()
 
 
 Catalogue: TypeAlias = dict[str, dict[str, Origin]]

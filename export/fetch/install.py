@@ -40,7 +40,12 @@ def write_model(folder: Path, role: str, graph: bytes, **description: object) ->
 def is_installed(folder: Path, origins: Mapping[str, Origin]) -> bool:
     try:
         models = read_pack(folder)
-        return all(role in models and models[role].checked_path() for role in origins)
+        return all(
+            role in models
+            and models[role].entry.origin == origin.digest
+            and models[role].checked_path()
+            for role, origin in origins.items()
+        )
     except EngineError:
         return False
 
@@ -54,6 +59,7 @@ def _stage(folder: Path, origins: Mapping[str, Origin], source: Source) -> None:
             role,
             _CONVERTERS[origin.converter](files[role], origin.input.shape).SerializeToString(),
             source=f"{origin.folders[0]}/{origin.file}",
+            origin=origin.digest,
             licence=origin.licence,
             input=origin.input,
             calibration=origin.calibration,
@@ -64,7 +70,7 @@ def _stage(folder: Path, origins: Mapping[str, Origin], source: Source) -> None:
 
 
 def install(catalogue: Catalogue, source: Source, models_dir: Path) -> dict[str, str]:
-    """Install the packs that are absent or damaged. Returns why, for each that could not be had."""
+    """Install the packs that are absent, outdated or damaged. Returns why any could not be had."""
     models_dir.mkdir(parents=True, exist_ok=True)
     staging, unavailable = models_dir / ".staging", {}
     with FileLock(models_dir / ".lock"):

@@ -23,13 +23,8 @@ class UnavailableError(BordergateError):
     """This file cannot be had from this source. Other packs may still install."""
 
 
-def _checked(data: bytes, origin: Origin, where: object) -> bytes:
-    if hashlib.sha256(data).hexdigest() != origin.sha256:
-        raise BordergateError(
-            f"{where}: wrong sha256, so this is not the makers' file. Nothing was installed. "
-            f"Get it again from {origin.folders[0]}/{origin.file}"
-        )
-    return data
+def _is_pinned(data: bytes, origin: Origin) -> bool:
+    return hashlib.sha256(data).hexdigest() == origin.sha256
 
 
 def folder_source(folder: Path) -> Source:
@@ -40,7 +35,12 @@ def folder_source(folder: Path) -> Source:
         path = folder / origin.file
         if not path.is_file():
             raise UnavailableError(f"{origin.file} is not in {folder}")
-        return _checked(path.read_bytes(), origin, path)
+        if not _is_pinned(data := path.read_bytes(), origin):
+            raise BordergateError(
+                f"{path}: wrong sha256, so this is not the makers' file. Nothing was installed. "
+                f"Get it again from {origin.folders[0]}/{origin.file}"
+            )
+        return data
 
     return read
 
@@ -50,7 +50,7 @@ class Makers:
 
     def __init__(self, progress: Progress, patience_s: float = 4) -> None:
         self._progress, self._patience_s = progress, patience_s
-        self._silent: set[str] = set()
+        self._silent: dict[str, object] = {}
 
     def __call__(self, origin: Origin) -> bytes:
         causes = []
@@ -58,15 +58,17 @@ class Makers:
             host = urlsplit(url).netloc
             try:
                 if host not in self._silent:
-                    return _checked(self._download(url, origin.file), origin, url)
+                    if _is_pinned(data := self._download(url, origin.file), origin):
+                        return data
+                    causes.append(f"{host} sent a file with the wrong sha256")
             except HTTPError as error:
                 causes.append(f"{host} answered {error.code}")
-            except (URLError, TimeoutError):
-                self._silent.add(host)
+            except (URLError, TimeoutError) as error:
+                self._silent[host] = getattr(error, "reason", error)
             except (OSError, HTTPException):
                 causes.append(f"{host} broke off")
             if host in self._silent:
-                causes.append(f"{host} did not answer")
+                causes.append(f"{host} did not answer ({self._silent[host]})")
         raise UnavailableError(f"{origin.file}: {', '.join(causes)}")
 
     def _download(self, url: str, name: str) -> bytes:

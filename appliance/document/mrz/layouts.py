@@ -40,9 +40,9 @@ class Layout:
 
     @cached_property
     def letter_positions(self) -> frozenset[int]:
-        # A visa's second character is the issuer's to choose.
+        # Except on a passport, the second character is the issuer's to choose: C1 is a green card.
         letters = {at for name in _LETTER_FIELDS for at in self.spans.get(name, ())}
-        return frozenset(letters - {1} if self.first_letters == "V" else letters)
+        return frozenset(letters if self.first_letters == "P" else letters - {1})
 
 
 def _two_lines(length: int, optional: int) -> dict[str, range]:
