@@ -18,7 +18,8 @@ _CELLS = 20
 _FINE = CELL_WIDTH // PITCH_PX
 _WIDTH, _HEIGHT = WIDTH_PX * _FINE, HEIGHT_PX * _FINE
 _MIDDLE = 110
-_HIDDEN_SHARE = 0.22
+# Losing this much of its ink can turn an O into a C, or an E into an F.
+_HIDDEN_SHARE = 0.12
 # Calling these unreadable when upside down would teach the network to doubt them when upright.
 _UPSIDE_DOWN = {a: ALPHABET.index(b) for a, b in zip("0OIHNSXZ869", "0OIHNSXZ896", strict=True)}
 
@@ -80,21 +81,24 @@ def _overprint(rng: Generator) -> Floats:
 def _cover(rng: Generator, picture: Floats) -> tuple[Floats, Floats]:
     """Glare, a finger or a blot; and where it hides the print."""
     shape: Floats = np.zeros(picture.shape, np.float32)
-    centre = (rng.uniform(0, _WIDTH), rng.uniform(0, _HEIGHT))
-    box = (centre, (rng.uniform(16, 190), rng.uniform(25, 150)), rng.normal(0, 25))
-    if rng.random() < 0.7:
-        cv2.ellipse(shape, box, 1, -1)
-    else:
-        cv2.fillConvexPoly(shape, cv2.boxPoints(box).astype(np.int32), 1)
+    is_small = rng.random() < 0.55
+    for _ in range(rng.integers(1, 4) if is_small else 1):
+        centre = (rng.uniform(0, _WIDTH), rng.normal(_HEIGHT / 2, 14 if is_small else 22))
+        size = rng.uniform(10, 36, 2) if is_small else rng.uniform((16, 25), (240, 150))
+        box = (centre, tuple(size), rng.normal(0, rng.choice([3, 25])))
+        if rng.random() < 0.6:
+            cv2.ellipse(shape, box, 1, -1)
+        else:
+            cv2.fillConvexPoly(shape, cv2.boxPoints(box).astype(np.int32), 1)
+    paper = float(np.median(picture[::8, ::8]))
     if rng.random() < 0.55:
-        shape = (cv2.blur(shape, (int(rng.integers(3, 40)),) * 2) * rng.uniform(0.6, 1.3)).clip(
-            0, 1
-        )
-        shade = 270.0
+        softness = int(rng.integers(3, 16 if is_small else 40))
+        shape = (cv2.blur(shape, (softness, softness)) * rng.uniform(0.7, 1.5)).clip(0, 1)
+        shade = min(paper * rng.uniform(1.1, 2), 270)
     else:
         shape = cv2.blur(shape, (3, 3))
-        shade = float(np.median(picture[::8, ::8])) * rng.uniform(0.1, 1.1)
-    return picture + (shade - picture) * shape, (shape > 0.85).astype(np.float32)
+        shade = paper * (rng.uniform(0.1, 1) if rng.random() < 0.7 else rng.uniform(0.95, 1.1))
+    return picture + (shade - picture) * shape, (shape > 0.8).astype(np.float32)
 
 
 def strip_sample(rng: Generator) -> tuple[Pixels, Floats]:
@@ -125,11 +129,11 @@ def strip_sample(rng: Generator) -> tuple[Pixels, Floats]:
         picture *= camera.lighting(rng, _WIDTH, _HEIGHT)
 
     cell = (along // CELL_WIDTH).astype(int).clip(0, _CELLS - 1)
-    if rng.random() < 0.2:
+    if rng.random() < 0.3:
         picture, hidden = _cover(rng, picture)
-        body = (np.abs(map_y - _MIDDLE) < 15) & (np.abs(along % CELL_WIDTH - 14) < 11)
-        area = np.bincount(cell, body.sum(axis=0), _CELLS)
-        lost = np.bincount(cell, (body * hidden).sum(axis=0), _CELLS) > _HIDDEN_SHARE * area
+        strokes = (np.abs(map_y - _MIDDLE) < 19) & (ink > 100)
+        area = np.bincount(cell, strokes.sum(axis=0), _CELLS)
+        lost = np.bincount(cell, (strokes * hidden).sum(axis=0), _CELLS) > _HIDDEN_SHARE * area
         classes[lost & (classes != BLANK)] = UNREADABLE
 
     least, most = [(0, 0.1), (0.1, 0.2), (0.3, 0.5)][rng.choice(3, p=[0.8, 0.18, 0.02])]
