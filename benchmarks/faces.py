@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from appliance.face.liveness import score_liveness
-from appliance.face.presentation import best_faces
+from appliance.face.presentation import capture
 from appliance.unit.home import Home
 from benchmarks.data import data_folder, picture, rows
 from engines.store import EngineStore
@@ -36,9 +36,7 @@ def liveness_results(engines: EngineStore, folder: Path) -> dict[str, Counter[st
     for (_, species), recording in groupby(labels, lambda row: (row["subject"], row["species"])):
         paths = [folder / row["path"] for row in recording]
         for start in range(0, len(paths) - WINDOW + 1, WINDOW):
-            faces = best_faces(
-                engines["face_detector"], map(picture, paths[start : start + WINDOW])
-            )
+            faces = capture(engines["face_detector"], map(picture, paths[start : start + WINDOW]))
             result = check_liveness(score_liveness(engines, faces)).result
             results["bona fide" if species == "none" else species][result.value] += 1
     return results

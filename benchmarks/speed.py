@@ -70,7 +70,7 @@ def verification(
     live = [ImageFile.read(path) for path in frames]
     local = partial(lane.verify, [page], Stills.of(live), date.today())
     answer, examination = local()
-    assert len(examination.faces) == len(frames) and len(answer.stages) == 8
+    assert len(examination.presentation.best) == len(frames) and len(answer.stages) == 8
     assert all(c.result == "passed" for c in answer.checks if c.name not in ("expiry", "specimen"))
     (home.path / "page.jpg").write_bytes(page.data)
     command = [sys.executable, "-m", "bordergate", "verify", "--json", "--live", *frames]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from appliance.errors import BordergateError
 from bordergate.options import Json
 from bordergate.output import GOOD, NOT_GOOD, Row, emit, say, table
 
@@ -52,7 +53,10 @@ def list_records(
     from appliance.audit.log import AuditLog
     from appliance.unit.home import Home
 
-    with AuditLog(Home().audit_db) as log:
+    if not (path := Home().audit_db).exists():
+        say(f"No records: {path} does not exist yet.", stderr=True)
+        return
+    with AuditLog(path) as log:
         if as_json:
             for record in log.records(last):
                 emit(_as_row(record))
@@ -76,7 +80,11 @@ def verify(as_json: Json = False) -> None:
     from appliance.audit.log import AuditLog
     from appliance.unit.home import Home
 
-    with AuditLog(Home().audit_db) as log:
+    path = Home().audit_db
+    # A wiped log, or a mistyped BORDERGATE_HOME, must not pass for a sound one.
+    if not path.exists() or not path.stat().st_size:
+        raise BordergateError(f"{path}: there is no audit log. Check BORDERGATE_HOME.")
+    with AuditLog(path) as log:
         verdict = log.verify()
     if as_json:
         emit(asdict(verdict))

@@ -46,7 +46,11 @@ def bench(
         answers = [lane.verify(documents, footage, today)[0] for _ in track(range(runs), "Timing")]
 
     for check in idle:
-        say(f"These times leave out {check.name}: {check.reason}", "yellow", stderr=True)
+        say(
+            f"These times may be low. {check.name} was {check.result}: {check.reason}",
+            "yellow",
+            stderr=True,
+        )
     subject = "your files" if live else "a synthetic traveller"
     summaries = summarise(answers)
     if as_json:

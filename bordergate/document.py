@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bordergate.options import Backend, Files, Json, Today
-from bordergate.output import Row, for_each, say, table
+from bordergate.output import Row, for_each, say, table, write_private
 
 if TYPE_CHECKING:
     from rules.facts import Gap, Mrz
@@ -101,16 +101,18 @@ def _show_outline(row: Row) -> None:
 def dewarp(
     files: Files,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write each flattened page here, as PNG.")
+        Path | None,
+        typer.Option(
+            metavar="DIR", file_okay=False, help="Write each flattened page here, as PNG."
+        ),
     ] = None,
     backend: Backend = None,
     as_json: Json = False,
 ) -> None:
     """Find the document's corners in each image."""
-    from PIL import Image
-
     from appliance.document import outline
     from appliance.images.decode import decode
+    from appliance.images.encode import png
     from appliance.images.file import ImageFile
     from appliance.unit.home import Home
 
@@ -126,8 +128,9 @@ def dewarp(
             out.mkdir(parents=True, exist_ok=True)
             # Never over another file, which could be the input itself.
             names = (out / f"{path.stem}{f'-{n}' * (n > 1)}.png" for n in count(1))
-            row["out"] = target = str(next(name for name in names if not name.exists()))
-            Image.fromarray(outline.dewarp(frame, found.corners)).save(target, compress_level=1)
+            target = next(name for name in names if not name.exists())
+            write_private(target, png(outline.dewarp(frame, found.corners)))
+            row["out"] = str(target)
         return row, True
 
     for_each(files, flatten, _show_outline, as_json)

@@ -23,6 +23,7 @@ def _show(row: Row) -> None:
 def match(a: Path, b: Path, backend: Backend = None, as_json: Json = False) -> None:
     """Compare the main face of two pictures."""
     from appliance.face import matching
+    from appliance.face.presentation import Presentation
     from appliance.images.decode import decode
     from appliance.images.file import ImageFile
     from appliance.unit.home import Home
@@ -35,7 +36,9 @@ def match(a: Path, b: Path, backend: Backend = None, as_json: Json = False) -> N
     def compare(_: None) -> tuple[Row, bool]:
         first, second = (matching.subject(detector, decode(ImageFile.read(p))) for p in (a, b))
         check = check_face_match(
-            matching.match(embedder, first, [second]) if first and second else Gap.NO_FACE
+            matching.match(embedder, first, Presentation([second], []))
+            if first and second
+            else Gap.NO_FACE
         )
         is_match = check.result == "passed"
         return {
@@ -63,15 +66,15 @@ def liveness(
 ) -> None:
     """Score each presentation from 0, live, to 1, an attack."""
     from appliance.face.liveness import ROLES, liveness_threshold, score_liveness
-    from appliance.face.presentation import best_faces
+    from appliance.face.presentation import capture
     from appliance.images.footage import footage_from
     from appliance.unit.home import Home
     from rules.face_checks import check_liveness
 
-    engines = Home().engines(backend).warm("face_detector", *ROLES)
+    engines = Home().engines(backend).warm("face_detector", "mrz_locator", "mrz_reader", *ROLES)
 
     def score(path: Path) -> tuple[Row, bool]:
-        faces = best_faces(engines["face_detector"], footage_from([path]).frames())
+        faces = capture(engines["face_detector"], footage_from([path]).frames())
         check = check_liveness(score_liveness(engines, faces))
         row = {key: getattr(check, key) for key in ("score", "result", "code", "reason", "prompt")}
         return row | {"threshold": liveness_threshold(engines)}, check.result == "passed"

@@ -1,6 +1,7 @@
 """Printing, for people and for programs. What came from a file or a user is never markup."""
 
 import json
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -44,6 +45,13 @@ def complain(text: str) -> None:
 
 def emit(row: Mapping[str, object]) -> None:
     print(json.dumps(row, allow_nan=False), flush=True)
+
+
+def write_private(path: Path, data: bytes) -> None:
+    """For a file that shows a face or a name: only its owner may read it, even if it existed."""
+    with path.open("wb") as file:
+        os.fchmod(file.fileno(), 0o600)
+        file.write(data)
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:

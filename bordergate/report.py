@@ -1,7 +1,6 @@
 """One self-contained HTML page for a verification, with what was found drawn on the images."""
 
 import base64
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,10 +9,11 @@ import numpy as np
 from jinja2 import Environment, PackageLoader
 
 from appliance.answer import Answer
-from appliance.face.detection import Face
+from appliance.face.presentation import Presentation
 from appliance.images.encode import jpeg
 from appliance.lane.pipeline import Examination
 from bordergate.answers import result_text, score_text
+from bordergate.output import write_private
 from engines import geometry
 from engines.frame import Floats, Frame, View
 
@@ -57,8 +57,8 @@ def _page_marks(examination: Examination, index: int) -> Iterator[tuple[str, Flo
 
 
 def write_report(path: Path, answer: Answer, examination: Examination) -> None:
-    found = examination.faces if examination.has("faces") else []
-    faces: list[Face] = found if isinstance(found, list) else []
+    found = examination.presentation if examination.has("presentation") else None
+    faces = found.best if isinstance(found, Presentation) else []
     reading = examination.mrz[0] if examination.has("mrz") else None
     environment = Environment(loader=PackageLoader("bordergate"), autoescape=True)
     html = environment.get_template("report.html").render(
@@ -72,6 +72,4 @@ def write_report(path: Path, answer: Answer, examination: Examination) -> None:
         ],
         frames=[_annotated(face.frame, [("traveller", face.box)]) for face in faces],
     )
-    # It shows a face and a name, so only its owner may read it.
-    with open(path, "w", encoding="utf-8", opener=lambda p, f: os.open(p, f, 0o600)) as file:
-        file.write(html)
+    write_private(path, html.encode())

@@ -21,6 +21,9 @@ def check_face_match(match: Match | Gap) -> Check:
 def check_liveness(liveness: Liveness | Gap) -> Check:
     if isinstance(liveness, Gap):
         return undetermined("liveness", liveness)
+    if liveness.is_document:
+        reason = "The face before the camera is printed on a document."
+        return Check("liveness", Result.FAILED, "document_shown", reason, 1.0, liveness.threshold)
     if liveness.score < liveness.threshold:
         result, code, verdict = Result.PASSED, "ok", "Looks live"
     else:

@@ -41,6 +41,7 @@ class Gap(StrEnum):
     MRZ_TOO_SMALL = "mrz_too_small"
     SEVERAL_DOCUMENTS = "several_documents"
     NO_PORTRAIT = "no_portrait"
+    SEVERAL_PORTRAITS = "several_portraits"
     NO_FACE = "no_face"
     SEVERAL_FACES = "several_faces"
     FACE_TOO_SMALL = "face_too_small"
@@ -52,7 +53,7 @@ class Gap(StrEnum):
 
 @dataclass(frozen=True)
 class Match:
-    """Cosine similarities: of the live frames to the portrait, and the least among the frames."""
+    """Cosine similarities: of the live frames to the portrait, and among the frames."""
 
     score: float
     threshold: float
@@ -67,3 +68,4 @@ class Liveness:
     score: float
     threshold: float
     frames: int
+    is_document: bool = False  # the face is a portrait above an MRZ

@@ -12,6 +12,7 @@ _EXPLANATIONS: dict[Gap, tuple[str, Prompt | None]] = {
     Gap.MRZ_TOO_SMALL: ("The MRZ has too few pixels to read safely.", Prompt.REPLACE_DOCUMENT),
     Gap.SEVERAL_DOCUMENTS: ("The pages show more than one document.", None),
     Gap.NO_PORTRAIT: ("No portrait was found on the document.", Prompt.SHOW_PORTRAIT),
+    Gap.SEVERAL_PORTRAITS: ("The document shows portraits of different people.", None),
     Gap.NO_FACE: ("No face was found.", Prompt.LOOK_AT_CAMERA),
     Gap.SEVERAL_FACES: ("More than one person is in the capture zone.", Prompt.ONE_AT_A_TIME),
     Gap.FACE_TOO_SMALL: ("The face is too small in the frame.", Prompt.COME_CLOSER),

@@ -20,6 +20,7 @@ class Profile:
     sha256: str
     required: frozenset[str]
     log_only: frozenset[str]
+    named: tuple[str, ...]
 
     def level(self, check_name: str) -> str:
         """A check that the profile does not name is advisory, so a new one is never ignored."""
@@ -48,4 +49,10 @@ def parse_profile(name: str, text: str) -> Profile:
     if lacking := [check for check in ALWAYS_REQUIRED if levels.get(check) != "required"]:
         raise ValueError(f"every profile must require {', '.join(lacking)}")
     digest = hashlib.sha256(text.encode()).hexdigest()
-    return Profile(name, digest, frozenset(table["required"]), frozenset(table.get("log_only", ())))
+    return Profile(
+        name,
+        digest,
+        frozenset(table["required"]),
+        frozenset(table.get("log_only", ())),
+        tuple(levels),
+    )

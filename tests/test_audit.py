@@ -62,6 +62,13 @@ def test_verify_names_the_first_bad_record(logged, statement, first_bad):
     assert cli(logged, "audit", "list").returncode == 0
 
 
+def test_a_wiped_log_does_not_verify(logged):
+    logged.audit_db.unlink()
+    done = cli(logged, "audit", "verify")
+    assert (done.returncode, "there is no audit log" in done.stderr) == (2, True)
+    assert not logged.audit_db.exists()
+
+
 def test_a_damaged_database_is_a_clear_error_and_is_left_as_it_was(tmp_path):
     (tmp_path / "audit.db").write_bytes(b"not a database" * 100)
     with pytest.raises(AuditError, match="cannot be opened"):

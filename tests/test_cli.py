@@ -48,6 +48,7 @@ def test_verify_refers_by_default_and_shows_reasons_and_budgets(home, files):
 def test_the_report_has_the_images_and_keeps_the_documents_text_as_text(
     home, files, tmp_path, face_pack
 ):
+    (tmp_path / "report.html").touch(0o644)
     cli(home, "verify", *files, "--report", tmp_path / "report.html")
     html = (tmp_path / "report.html").read_text()
     assert html.count("data:image/jpeg;base64,") == 6

@@ -80,8 +80,8 @@ def test_bad_input_is_invalid_argument_with_the_cause(shared, holder, face_pack)
         ([page[:9000]], [frame], "documents[0]: the JPEG is truncated"),
         ([page], [frame, b""], "frames[1]: the file is empty"),
         ([page], [frame, frame[:2000]], "frames[1]: the JPEG is truncated"),
-        ([], [frame], "0 document pages"),
-        ([page] * 5, [frame], "5 document pages"),
+        ([], [frame], "0 pages"),
+        ([page] * 5, [frame], "5 pages"),
         ([page], [], "0 live frames"),
         ([page], [b"x"] * 1001, "1001 live frames"),
     ]:

@@ -162,6 +162,17 @@ def test_a_larger_face_beside_the_passport_is_not_its_portrait(engines, page, fa
 
 
 def test_a_cards_portrait_is_found_on_its_other_side(engines, page, face_pack):
-    front = page[:680]
+    front = cv2.copyMakeBorder(page[:680], 0, 108, 0, 0, cv2.BORDER_REPLICATE)
     assert is_within(portrait_of(engines, card(SPECIMENS["TD1"]), front).face, PORTRAIT_BOX)
     assert portrait_of(engines, card(SPECIMENS["TD1"])) is None
+    assert portrait_of(engines, np.vstack([front, cv2.resize(card(SPECIMENS["TD1"]), (1250, 788))]))
+
+
+def test_a_snapshot_is_not_a_cards_other_side(engines, frames, face_pack):
+    back = card(SPECIMENS["TD1"])
+    assert portrait_of(engines, back, frames[0]) is None
+    assert portrait_of(engines, back, frames[0][:290, :450]) is None
+    held_up = cv2.resize(frames[0], None, fx=3.5, fy=3.5)
+    held_up[-430:, :680] = back
+    assert read(engines, held_up).valid
+    assert portrait_of(engines, held_up) is None

@@ -1,4 +1,5 @@
 import io
+import os
 import struct
 import zlib
 
@@ -71,7 +72,7 @@ def test_transparency_is_white():
 @pytest.mark.parametrize("kind", ["TIFF", "PDF"])
 def test_a_file_may_hold_up_to_four_pages(kind):
     assert len(decode_pages(saved(PICTURE, kind, save_all=True, append_images=[PICTURE]))) == 2
-    with pytest.raises(InputError, match=r"scan\.txt: 5 document pages"):
+    with pytest.raises(InputError, match=r"scan\.txt: 5 pages"):
         decode_pages(saved(PICTURE, kind, save_all=True, append_images=[PICTURE] * 4))
 
 
@@ -136,6 +137,8 @@ def test_a_video_gives_frames_from_its_first_ten_seconds(tmp_path):
     writer.release()
     reds = [frame.pixels[..., 0].mean() for frame in footage_from([tmp_path / "clip.avi"]).frames()]
     assert reds == pytest.approx(range(0, 120, 4), abs=4)
+    latin = (tmp_path / "clip.avi").rename(tmp_path / os.fsdecode(b"vid\xe9o.AVI"))
+    assert len(list(footage_from([latin]).frames())) == 30
     (tmp_path / "clip.avi").write_text("not a video")
     with pytest.raises(InputError, match="not a readable video"):
         list(footage_from([tmp_path / "clip.avi"]).frames())

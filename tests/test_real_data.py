@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from appliance.face.liveness import score_liveness
-from appliance.face.presentation import best_faces
+from appliance.face.presentation import capture
 from appliance.images.encode import jpeg
 from benchmarks.data import picture, rows, with_portrait
 from benchmarks.documents import mrz_counts, outline_scores
@@ -75,9 +75,7 @@ def test_the_cli_and_the_daemon_agree(home, traveller, tmp_path):
 
 def test_liveness_agrees_with_its_makers_verdicts(data, engines, liveness_pack):
     for row in rows(data / "pad/minivision/labels.csv"):
-        faces = best_faces(
-            engines["face_detector"], [picture(data / "pad/minivision" / row["path"])]
-        )
+        faces = capture(engines["face_detector"], [picture(data / "pad/minivision" / row["path"])])
         result = check_liveness(score_liveness(engines, faces)).result
         assert result == {"real": "passed", "fake": "failed"}[row["published_verdict"]]
 

@@ -60,6 +60,32 @@ def test_a_replay_is_stopped_by_liveness(lane, page, frames):
     )
 
 
+def test_the_passport_cannot_stand_in_for_its_holder(lane, page):
+    answer = verify(lane, [page], [page])
+    assert (answer.decision, obstacles(answer)) == (
+        "refer",
+        {"liveness": ("failed", "document_shown")},
+    )
+
+
+def test_a_stranger_in_the_frames_that_are_not_judged_is_noticed(lane, page, frames):
+    strangers = [cv2.GaussianBlur(f, (0, 0), 2.5) for f in camera_frames(impostor_photograph())]
+    assert verify(lane, [page], frames * 2).decision == "admit"
+    assert obstacles(verify(lane, [page], frames + strangers)) == {
+        "face_match": ("failed", "several_people")
+    }
+
+
+def test_a_second_persons_photo_on_the_page_refers(lane, page, frames):
+    two = page.copy()
+    two[170:620, 820:1200] = cv2.resize(impostor_photograph()[:450, 75:455], (380, 450))
+    answer = verify(lane, [two], frames)
+    assert (answer.decision, obstacles(answer)) == (
+        "refer",
+        {"face_match": ("undetermined", "several_portraits")},
+    )
+
+
 def test_a_day_past_expiry_is_stopped_by_expiry(lane, page, frames):
     assert verify(lane, [page], frames, EXPIRY).decision == "admit"
     answer = verify(lane, [page], frames, EXPIRY + timedelta(1))
@@ -87,7 +113,9 @@ def test_a_poor_presentation_gets_a_prompt_and_never_a_score(
 
 
 def test_a_page_with_no_mrz_gets_a_prompt(lane, page, frames):
-    answer = verify(lane, [page[:660]], frames)
+    answer = verify(
+        lane, [cv2.rectangle(page.copy(), (0, 690), (1250, 880), (225,) * 3, -1)], frames
+    )
     assert (answer.decision, answer.prompt) == ("retry", "show_document")
     assert obstacles(answer) == dict.fromkeys(["mrz", "expiry"], ("undetermined", "no_mrz"))
 

@@ -98,6 +98,14 @@ def _grpc_server(settings: Settings) -> grpc.Server:
     return grpc.server(ThreadPoolExecutor(threads), options=options)
 
 
+def _stop(server: grpc.Server, supervisor: Supervisor, grace_s: float) -> None:
+    """Waits for travellers, and not for a health watch, which never ends by itself."""
+    stopped = server.stop(grace_s)
+    while not stopped.wait(0.05) and supervisor.in_hand:
+        pass
+    server.stop(grace=0.5).wait()
+
+
 def serve(home: Home, settings: Settings, stop: Event) -> None:
     """Until `stop` is set. Travellers who are in hand by then still get their answers."""
     profile, status = home.profile(settings.profile), health.HealthServicer()
@@ -124,7 +132,7 @@ def serve(home: Home, settings: Settings, stop: Event) -> None:
         home.socket.chmod(0o600)
         server.start()
         grace_s = (settings.queue_length + 1) * (settings.deadline_ms / 1000 + 1)
-        stack.callback(lambda: server.stop(grace_s).wait())
+        stack.callback(_stop, server, supervisor, grace_s)
         stack.callback(status.enter_graceful_shutdown)
         while not supervisor.first_warm_up.done():
             if stop.wait(0.05):

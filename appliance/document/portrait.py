@@ -1,12 +1,14 @@
 """Finds the holder's portrait, and tells it from a ghost image and from faces off the document."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
+from typing import TypeAlias
 
 import cv2
 import numpy as np
 
 from appliance.document.mrz.locate import Line
+from appliance.document.mrz.reader import read_zones
 from appliance.document.mrz.reading import Reading
 from appliance.document.page import Page
 from appliance.face.detection import Face, detect
@@ -14,19 +16,23 @@ from appliance.face.quality import grey_patch
 from engines import geometry
 from engines.engine import Engine
 from engines.frame import Floats
+from engines.store import EngineStore
+
+Sizes: TypeAlias = dict[Face, float]
 
 # Doc 9303's pages, in MRZ characters (2.54 mm) around the last line: half the width, and the
 # distances up and down to the edges, by characters a line.
 _PAGE_EXTENTS = {44: (25.0, 32.0, 3.5), 36: (21.0, 26.5, 3.5), 30: (17.0, 19.5, 2.5)}
 _PITCH_MM, _CARD_WIDTH_MM = 2.54, 85.6
-# A ghost image's face is mostly smaller than this, and otherwise fainter than the portrait's.
-_SMALLEST_FACE_MM = 12
+# The size of a portrait's face. A ghost image's is mostly smaller, and otherwise fainter.
+_FACE_MM = (12, 34)
 
 
 @dataclass(frozen=True, eq=False)
 class Portrait:
     face: Face
     ghosts: tuple[Face, ...]
+    rivals: tuple[Face, ...]  # those ghosts that are large and strong enough to be portraits
 
 
 def _page_around(line: Line, length: int) -> Floats:
@@ -46,35 +52,66 @@ def page_corners(page: Page, reading: Reading) -> Floats:
     return found if np.hypot(*(found - implied).T).max() < 0.15 * line.length_px else implied
 
 
-def _regions(pages: list[Page], reading: Reading, bearer: Page) -> Iterator[tuple[Page, Floats]]:
-    """Only a TD1 card has its portrait on another side than its MRZ."""
-    if reading.mrz is not None:
-        yield bearer, page_corners(bearer, reading)
-        if reading.mrz.format != "TD1":
-            return
-        if len(pages) == 1:
-            yield bearer, geometry.upright(bearer.frame.corners, reading.lines[0].axes[0])
-    for page in pages:
-        if page is not bearer or reading.mrz is None:
-            yield page, page.frame.corners if page.outline is None else page.outline.corners
+def _card_corners(page: Page) -> Floats | None:
+    """The outline or else the whole picture, if it has the shape of a card or a passport page."""
+    quads = (
+        [page.frame.corners] if page.outline is None else [page.outline.corners, page.frame.corners]
+    )
+    shapes = ((quad, np.divide(*geometry.extent(quad))) for quad in quads)
+    return next((quad for quad, aspect in shapes if 1.38 < aspect < 1.72), None)
 
 
-def _contrast(face: Face) -> float:
-    return float(cv2.meanStdDev(grey_patch(face))[1][0, 0])
+def _faces_with_mrz(detector: Engine, page: Page, reading: Reading, is_alone: bool) -> Sizes:
+    """A scan of a card may hold its other side too."""
+    assert reading.mrz is not None
+    line, region = reading.lines[0], page_corners(page, reading)
+    if is_alone and reading.mrz.format == "TD1":
+        region = geometry.upright(page.frame.corners, line.axes[0])
+    return {f: f.size_px * _PITCH_MM / line.pitch_px for f in detect(detector, page.frame, region)}
+
+
+def _faces_without_mrz(detector: Engine, page: Page) -> Sizes:
+    """A portrait lies to one side of its card. A face in the middle of a picture is a snapshot."""
+    if (region := _card_corners(page)) is None:
+        return {}
+    to_card = geometry.between(region, geometry.corners(1, 1))
+    return {
+        face: face.size_px * _CARD_WIDTH_MM / geometry.extent(region)[0]
+        for face in detect(detector, page.frame, region)
+        if abs(geometry.apply(to_card, face.centre)[0] - 0.5) > 0.17
+    }
 
 
 def find_portrait(
     detector: Engine, pages: list[Page], reading: Reading, bearer: Page
 ) -> Portrait | None:
-    sizes_mm: dict[Face, float] = {}
-    for page, region in _regions(pages, reading, bearer):
+    """Only a TD1 card has its portrait on another side than its MRZ."""
+    sizes_mm: Sizes = {}
+    for page in pages:
         if page is bearer and reading.mrz is not None:
-            mm_per_px = _PITCH_MM / reading.lines[0].pitch_px
-        else:
-            mm_per_px = _CARD_WIDTH_MM / geometry.extent(region)[0]
-        sizes_mm |= {f: f.size_px * mm_per_px for f in detect(detector, page.frame, region)}
-    large = [face for face, size_mm in sizes_mm.items() if size_mm >= _SMALLEST_FACE_MM]
-    if not large:
+            sizes_mm |= _faces_with_mrz(detector, page, reading, is_alone=len(pages) == 1)
+        elif reading.mrz is None or reading.mrz.format == "TD1":
+            sizes_mm |= _faces_without_mrz(detector, page)
+    contrasts = {
+        face: float(grey_patch(face).std())
+        for face, size_mm in sizes_mm.items()
+        if _FACE_MM[0] <= size_mm <= _FACE_MM[1]
+    }
+    if not contrasts:
         return None
-    main = max(large, key=lambda face: sizes_mm[face] * _contrast(face) ** 0.5)
-    return Portrait(main, tuple(face for face in sizes_mm if not face.is_same_place(main)))
+    main = max(contrasts, key=lambda face: sizes_mm[face] * contrasts[face] ** 0.5)
+    others = [face for face in sizes_mm if face is not main]
+    rivals = [f for f in others if f.score > 0.85 and contrasts.get(f, 0) > 0.7 * contrasts[main]]
+    return Portrait(main, tuple(others), tuple(rivals))
+
+
+def is_on_a_document(engines: EngineStore, face: Face) -> bool:
+    """Whether this face is a portrait above an MRZ. A passport held beside a face is no matter."""
+    for reading in read_zones(engines, face.frame, face.frame.corners, date.today()):
+        if reading.lines:
+            line = reading.lines[-1]
+            page = _page_around(line, 44).astype(np.float32)
+            is_small = face.size_px * _PITCH_MM / line.pitch_px <= _FACE_MM[1]
+            if is_small and cv2.pointPolygonTest(page, face.centre.tolist(), False) > 0:
+                return True
+    return False

@@ -53,9 +53,12 @@ class Face:
             [[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag], [0, 0, 1]]
         )
 
-    def is_same_place(self, other: "Face") -> bool:
-        return (
-            self.frame is other.frame and np.hypot(*(self.centre - other.centre)) < self.size_px / 2
+    def cut_out(self) -> "Face":
+        """The aligned face alone, so that its frame can be freed."""
+        to_aligned = np.linalg.inv(self.alignment)
+        frame = Frame(View(self.frame, self.alignment).render((ALIGNED_PX, ALIGNED_PX)))
+        return Face(
+            frame, self.score, *(geometry.apply(to_aligned, p) for p in (self.box, self.points))
         )
 
 

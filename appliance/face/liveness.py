@@ -1,10 +1,10 @@
 """Scores a presentation with the MiniFASNet pair, which see the face with its surroundings."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
+from appliance.document.portrait import is_on_a_document
 from appliance.face.detection import Face
+from appliance.face.presentation import Presentation
 from engines import geometry
 from engines.engine import Engine
 from engines.frame import View
@@ -29,13 +29,19 @@ def liveness_threshold(engines: EngineStore) -> float:
     return min(engines[role].calibration["threshold"] for role in ROLES)
 
 
-def score_liveness(engines: EngineStore, faces: Sequence[Face] | Gap) -> Liveness | Gap:
+def score_liveness(engines: EngineStore, presentation: Presentation | Gap) -> Liveness | Gap:
     networks = [engines[role] for role in ROLES]
-    if isinstance(faces, Gap):
-        return faces
+    if isinstance(presentation, Gap):
+        return presentation
+    faces = presentation.best
     logits = [
         [outputs["classes"] for outputs in network.run([_surroundings(f, network) for f in faces])]
         for network in networks
     ]
     attack = 1 - softmax(np.array(logits))[..., _LIVE_CLASS].mean(axis=0)
-    return Liveness(float(attack.mean()), liveness_threshold(engines), len(faces))
+    return Liveness(
+        float(attack.mean()),
+        liveness_threshold(engines),
+        len(faces),
+        is_on_a_document(engines, faces[0]),
+    )

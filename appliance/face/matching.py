@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from appliance.face.detection import ALIGNED_PX, Face, detect_any_way_up
+from appliance.face.presentation import Presentation
 from engines import geometry
 from engines.engine import Engine
 from engines.frame import Floats, Frame, View
@@ -21,16 +22,25 @@ def embed(embedder: Engine, faces: Sequence[Face]) -> Floats:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
 
-def match(embedder: Engine, portrait: Face, live: Sequence[Face]) -> Match:
-    """The mean of the frames' scores, so the threshold for one pair holds for any number."""
-    vectors = embed(embedder, [portrait, *live])
-    cosines = vectors[1:] @ vectors.T
+def match(embedder: Engine, portrait: Face, live: Presentation) -> Match:
+    """The mean of the best frames' scores, so the threshold for one pair holds for any number."""
+    printed, *seen = embed(embedder, [portrait, *live.best, *live.rest])
+    best = np.array(seen[: len(live.best)])
+    # Every judged frame must show the best frame's person. A few of the poorer ones may be unclear.
+    coherence = min((best @ best[0]).min(), np.sort(np.array(seen) @ best[0])[len(seen) // 5])
     return Match(
-        score=float(cosines[:, 0].mean()),
+        score=float((best @ printed).mean()),
         threshold=embedder.calibration["threshold"],
-        coherence=float(cosines[:, 1:].min()),
+        coherence=float(coherence),
         least_coherence=embedder.calibration["least_coherence"],
     )
+
+
+def are_one_person(embedder: Engine, first: Face, others: Sequence[Face]) -> bool:
+    if not others:
+        return True
+    vectors = embed(embedder, [first, *others])
+    return bool((vectors @ vectors[0]).min() >= embedder.calibration["least_coherence"])
 
 
 def subject(detector: Engine, frame: Frame) -> Face | None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from appliance.face.detection import Face, detect_any_way_up
 from appliance.face.quality import assess
@@ -15,9 +16,17 @@ _CAPTURE_ZONE = 0.5
 _SURE_SCORE = 0.75
 
 
-def best_faces(detector: Engine, frames: Iterable[Frame]) -> list[Face] | Gap:
-    """The nearest face of the best frames, best first. Only those frames stay in memory."""
+@dataclass(frozen=True, eq=False)
+class Presentation:
+    """The nearest face of each usable frame. Only the best, ranked, keep their whole frames."""
+
+    best: list[Face]
+    rest: list[Face]
+
+
+def capture(detector: Engine, frames: Iterable[Frame]) -> Presentation | Gap:
     best: list[tuple[float, Face]] = []
+    rest: list[Face] = []
     faults: Counter[Gap] = Counter()
     is_crowded = False
     for frame in frames:
@@ -33,9 +42,11 @@ def best_faces(detector: Engine, frames: Iterable[Frame]) -> list[Face] | Gap:
         if quality.fault:
             faults[quality.fault] += 1
         else:
-            best = sorted([*best, (quality.rank, nearest)], key=lambda e: -e[0])[:BEST_FRAMES]
+            best = sorted([*best, (quality.rank, nearest)], key=lambda entry: -entry[0])
+            if len(best) > BEST_FRAMES:
+                rest.append(best.pop()[1].cut_out())
     if is_crowded:
         return Gap.SEVERAL_FACES
     if not best:
         return faults.most_common(1)[0][0] if faults else Gap.NO_FACE
-    return [face for _, face in best]
+    return Presentation([face for _, face in best], rest)

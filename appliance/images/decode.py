@@ -70,13 +70,15 @@ def decode_pages(file: ImageFile) -> list[Frame]:
         pages = (_pdf_pages if file.data.startswith(b"%PDF") else _image_pages)(file.data)
     except UnidentifiedImageError as error:
         raise InputError(
-            "not an image. Use JPEG, PNG, TIFF, WebP, BMP, JPEG 2000, HEIC or PDF.", file.name
+            "not an image. Use JPEG, PNG, TIFF, HEIC, PDF or another usual format.", file.name
         ) from error
     except InputError as error:
         raise InputError(str(error), file.name) from error
     # Each codec has its own exceptions for bad bytes.
     except Exception as error:
-        raise InputError(f"{str(error).strip('. ')}. Capture it again.", file.name) from error
+        raise InputError(
+            f"{' '.join(str(error).split()).rstrip('.')}. Capture it again.", file.name
+        ) from error
     return [Frame(pixels) for pixels in pages]
 
 

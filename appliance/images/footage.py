@@ -51,8 +51,10 @@ class Video:
 
     def frames(self) -> Iterator[Frame]:
         os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-        # An absolute path, so that FFmpeg can never take the name for an address.
-        capture = cv2.VideoCapture(str(self.path.resolve()), cv2.CAP_FFMPEG)
+        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
+        # By descriptor: FFmpeg could take a name for an address, and OpenCV crashes on some names.
+        file = self.path.open("rb")
+        capture = cv2.VideoCapture(f"/dev/fd/{file.fileno()}", cv2.CAP_FFMPEG)
         try:
             area = capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
             if area > limits.PIXELS or not capture.grab():
@@ -67,6 +69,7 @@ class Video:
                     yield Frame(cv2.cvtColor(capture.retrieve()[1], cv2.COLOR_BGR2RGB))
         finally:
             capture.release()
+            file.close()
 
 
 def _pictures_in(folder: Path) -> list[Path]:
@@ -84,8 +87,10 @@ def footage_from(paths: Sequence[Path]) -> Footage:
     for path in paths:
         if not path.exists():
             raise InputError("no such file or folder.", path)
-    if len(paths) == 1 and _VIDEO_SUFFIXES.fullmatch(paths[0].suffix):
-        return Video(paths[0])
+        if path.is_file() and _VIDEO_SUFFIXES.fullmatch(path.suffix):
+            if len(paths) > 1:
+                raise InputError("a video is a whole presentation. Give it on its own.", path)
+            return Video(path)
     return Stills.of(
         [p for path in paths for p in (_pictures_in(path) if path.is_dir() else [path])]
     )

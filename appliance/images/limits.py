@@ -14,7 +14,7 @@ VIDEO_SECONDS = 10
 
 def check_page_count(count: int) -> None:
     if not 0 < count <= PAGES:
-        raise InputError(f"{count} document pages. Give 1 to {PAGES}, of one document.")
+        raise InputError(f"{count} pages. A document has 1 to {PAGES}, and a frame has one.")
 
 
 def check_frame_count(count: int) -> None:

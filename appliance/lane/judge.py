@@ -14,7 +14,7 @@ from appliance.lane.stages import CHECKS, Equipment, Step
 from appliance.unit.settings import Settings
 from rules.checks import Check, Result
 from rules.decision import Decision, decide
-from rules.profile import KNOWN_CHECKS, Profile
+from rules.profile import Profile
 
 _log = logging.getLogger(__name__)
 # For the audit log, even when the caller has no time left: enough for one other writer to commit.
@@ -69,12 +69,12 @@ class Judge:
         return StageTime(stage, ms, self._settings.budget_ms(stage))
 
     def _complete(self, made: list[Check], code: str, reason: str) -> tuple[Check, ...]:
-        """Account for every check that should have run, or that the profile needs."""
+        """Account for every check that should have run, or that the profile names."""
         checks = {check.name: check for check in made}
         for stage, names in CHECKS.items():
             for name in names:
                 checks.setdefault(name, Check(name, Result.ABORTED, code, reason, stage=stage))
-        for name in filter(self._profile.required.__contains__, KNOWN_CHECKS):
+        for name in self._profile.named:
             unbuilt = "This version cannot make this check."
             checks.setdefault(name, Check(name, Result.NOT_SUPPORTED, "not_built", unbuilt))
         return tuple(replace(c, level=self._profile.level(c.name)) for c in checks.values())

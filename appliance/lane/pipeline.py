@@ -15,10 +15,9 @@ from appliance.document.mrz.reading import Reading
 from appliance.document.page import Page, open_pages
 from appliance.document.portrait import Portrait, find_portrait
 from appliance.errors import InputError
-from appliance.face.detection import Face
 from appliance.face.liveness import score_liveness
-from appliance.face.matching import match
-from appliance.face.presentation import best_faces
+from appliance.face.matching import are_one_person, match
+from appliance.face.presentation import Presentation, capture
 from appliance.images.file import ImageFile
 from appliance.images.footage import Footage
 from appliance.lane.stages import CHECKS, Equipment, Step
@@ -53,10 +52,10 @@ class Examination:
         return find_portrait(self._engines["face_detector"], self.pages, *self.mrz)
 
     @cached_property
-    def faces(self) -> list[Face] | Gap:
-        return best_faces(self._engines["face_detector"], self._live.frames())
+    def presentation(self) -> Presentation | Gap:
+        return capture(self._engines["face_detector"], self._live.frames())
 
-    def has(self, fact: Literal["mrz", "portrait", "faces"]) -> bool:
+    def has(self, fact: Literal["mrz", "portrait", "presentation"]) -> bool:
         """Whether it was found before any deadline or error, and so costs nothing to ask for."""
         return fact in vars(self)
 
@@ -66,14 +65,16 @@ class Examination:
 
     def _check_match(self) -> list[Check]:
         embedder = self._engines["face_embedder"]
-        if isinstance(self.faces, Gap):
-            return [check_face_match(self.faces)]
+        if isinstance(self.presentation, Gap):
+            return [check_face_match(self.presentation)]
         if self.portrait is None:
             return [check_face_match(Gap.NO_PORTRAIT)]
-        return [check_face_match(match(embedder, self.portrait.face, self.faces))]
+        if not are_one_person(embedder, self.portrait.face, self.portrait.rivals):
+            return [check_face_match(Gap.SEVERAL_PORTRAITS)]
+        return [check_face_match(match(embedder, self.portrait.face, self.presentation))]
 
     def _check_liveness(self) -> list[Check]:
-        return [check_liveness(score_liveness(self._engines, self.faces))]
+        return [check_liveness(score_liveness(self._engines, self.presentation))]
 
     def steps(self) -> Iterator[Step]:
         """Each stage as it finishes. Raises InputError for a file that cannot be read."""
@@ -81,7 +82,7 @@ class Examination:
         yield _run("outline", lambda: [page.outline for page in self.pages])
         yield _run("mrz", self._check_document)
         yield _run("portrait", lambda: self.portrait)
-        yield _run("capture", lambda: self.faces)
+        yield _run("capture", lambda: self.presentation)
         yield _run("match", self._check_match)
         yield _run("liveness", self._check_liveness)
 

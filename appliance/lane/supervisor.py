@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
-from queue import Empty, SimpleQueue
-from threading import BoundedSemaphore, Event, Thread
+from queue import Empty, Full, Queue, SimpleQueue
+from threading import Event, Thread
 
 from appliance.answer import Answer
 from appliance.errors import BordergateError, InputError
@@ -62,7 +62,7 @@ class Supervisor:
         """`announce` hears of each change of readiness."""
         self._home, self._settings, self._judge, self._announce = home, settings, judge, announce
         self._jobs: SimpleQueue[_Job] = SimpleQueue()
-        self._places = BoundedSemaphore(settings.queue_length + 1)
+        self._places: Queue[None] = Queue(settings.queue_length + 1)
         self._is_ready = False
         self._closing = Event()
         self._worker = WorkerProcess(home, settings.backend)
@@ -76,8 +76,10 @@ class Supervisor:
             raise TimeoutError
         if not self._is_ready:
             raise NotReadyError
-        if not self._places.acquire(blocking=False):
-            raise QueueFullError
+        try:
+            self._places.put_nowait(None)
+        except Full:
+            raise QueueFullError from None
         try:
             job = _Job(request)
             self._jobs.put(job)
@@ -87,7 +89,11 @@ class Supervisor:
                 job.steps(deadline), equipment, request.today, deadline, latest
             )
         finally:
-            self._places.release()
+            self._places.get_nowait()
+
+    @property
+    def in_hand(self) -> int:
+        return self._places.qsize()
 
     def _await_turn(self, job: _Job, latest: float, is_wanted: Callable[[], bool]) -> Equipment:
         while (left_s := latest - time.monotonic()) > 0 and is_wanted():

@@ -41,7 +41,8 @@ class Home:
             faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
             raise BordergateError(f"{self.config}: {'; '.join(faults)}.") from error
         except ValueError as error:
-            raise BordergateError(f"{self.config}: not TOML in UTF-8. {error}.") from error
+            advice = "Write TOML, with text in quotes, and save it as UTF-8"
+            raise BordergateError(f"{self.config}: {error}. {advice}.") from error
         return settings
 
     def profile(self, name: str) -> Profile:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, PositiveFloat, field_validator
 from appliance.lane.stages import BUDGETS_MS
 
 
-class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+class Settings(BaseModel, frozen=True, extra="forbid", strict=True, allow_inf_nan=False):
     profile: str = "gate"
     backend: str | None = None
     deadline_ms: Annotated[float, Field(gt=0, le=600_000)] = 5000

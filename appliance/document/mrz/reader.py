@@ -46,6 +46,11 @@ def _attempts(
             yield interpret(again, today)
 
 
+def read_zones(engines: EngineStore, frame: Frame, region: Floats, today: date) -> list[Reading]:
+    zones = locate(engines["mrz_locator"], frame, region)[:_MOST_ZONES]
+    return [_best(_attempts(engines, frame, zone, today)) for zone in zones]
+
+
 def _agreed(readings: list[Reading]) -> Reading:
     """Two documents, each read with confidence, leave it open which one is the traveller's."""
     if len({each.mrz.lines for each in readings if each.mrz and each.gap is None}) > 1:
@@ -63,8 +68,7 @@ def _regions(page: Page) -> Iterator[Floats]:
 def _read_page(engines: EngineStore, page: Page, today: date) -> Reading:
     readings = []
     for region in _regions(page):
-        zones = locate(engines["mrz_locator"], page.frame, region)[:_MOST_ZONES]
-        readings.append(_agreed([_best(_attempts(engines, page.frame, z, today)) for z in zones]))
+        readings.append(_agreed(read_zones(engines, page.frame, region, today)))
         if readings[-1].gap is Gap.SEVERAL_DOCUMENTS:
             return readings[-1]
         if readings[-1].valid:
