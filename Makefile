@@ -36,6 +36,7 @@ test-all: lint .venv/.has-train
 benchmarks: setup .venv/.has-peers
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.documents
+	$(BIN)/python -m benchmarks.damage
 	$(BIN)/python -m benchmarks.faces
 
 proto: .venv/.has-dev

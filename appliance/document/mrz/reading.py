@@ -6,18 +6,20 @@ from itertools import islice, product
 
 import numpy as np
 
-from appliance.document.mrz.layouts import ALPHABET, Layout, layout_of
+from appliance.document.mrz.layouts import ALPHABET, LAYOUTS, Layout, layout_of
 from appliance.document.mrz.locate import Line
 from appliance.document.mrz.parse import parse, wrap
 from appliance.document.mrz.strip import BLANK, Strip
 from engines.frame import Floats
 from rules.facts import Gap, Mrz
 
-SMALLEST_PITCH_PX = 5.5
+# At 5.5 pixels a character and below, names have been misread with confidence.
+SMALLEST_PITCH_PX = 6
 # No check digit covers names, states or sex, so each of their characters must be this sure.
 _SURE = 0.9
 _PLAUSIBLE = 0.5
 _MOST_DOUBTFUL = 3
+_FIRST_LETTERS = {letter for layout in LAYOUTS for letter in layout.first_letters}
 # Twins that the format tells apart wherever it allows only digits or only letters.
 _TWINS = [(ALPHABET.index(digit), ALPHABET.index(letter)) for digit, letter in ("0O", "1I")]
 
@@ -56,6 +58,11 @@ def _apply_grammar(probabilities: Floats, layout: Layout) -> Floats:
         for positions, allowed, barred in ((digits, digit, letter), (letters, letter, digit)):
             merged[positions, allowed] += merged[positions, barred]
             merged[positions, barred] = 0
+    # Where only a few unlike letters may stand, a plausible one need only beat the others.
+    for at, letters_allowed in ((0, _FIRST_LETTERS), (layout.spans["sex"].start, "MFX<")):
+        legal = [ALPHABET.index(letter) for letter in letters_allowed]
+        if merged[at, legal].max() >= _PLAUSIBLE:
+            merged[at] *= np.isin(np.arange(merged.shape[1]), legal) / merged[at, legal].sum()
     return merged
 
 
