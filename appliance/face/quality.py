@@ -34,13 +34,16 @@ def grey_patch(face: Face) -> Pixels:
 
 
 def _pose(face: Face) -> tuple[float, float, float]:
-    """Yaw and pitch as the nose's shift from its frontal place, and roll in degrees."""
+    """Yaw and pitch as shifts of nose and eyes from their frontal places; roll in degrees."""
     left, right, nose, *mouth = face.points @ [1, 1j]
     eyes, across = (left + right) / 2, right - left
     nose, chin = (nose - eyes) / across, (np.mean(mouth) - eyes) / across
     depth = nose.imag / max(chin.imag, 1e-3)
     roll = np.angle(across / ((face.box[1] - face.box[0]) @ [1, 1j]), deg=True)
-    return abs(nose.real - chin.real * depth), abs(depth - 0.55), abs(float(roll))
+    top_left, bottom_left = face.box[[0, 3]] @ [1, 1j]
+    eye_height = ((eyes - top_left) / (bottom_left - top_left)).real
+    pitch = max(abs(depth - 0.55), 1.5 * abs(eye_height - 0.39))
+    return abs(nose.real - chin.real * depth), pitch, abs(float(roll))
 
 
 def _sharpness(patch: Pixels) -> float:
