@@ -2,6 +2,7 @@
 
 import ctypes
 import logging
+import os
 import sys
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -14,6 +15,8 @@ from appliance.lane.protocol import Finished, Request
 from appliance.unit.home import Home
 from engines.errors import EngineError
 
+_IDLE_S = 1
+
 
 def _answer(pipeline: Pipeline, request: Request, supervisor: Connection) -> None:
     try:
@@ -25,17 +28,27 @@ def _answer(pipeline: Pipeline, request: Request, supervisor: Connection) -> Non
         supervisor.send(Finished(str(error)))
 
 
+def _release_memory() -> None:
+    """The allocator keeps what large pictures used. Only glibc has this call."""
+    with suppress(AttributeError):
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def _work(supervisor: Connection, home: Home, backend: str | None) -> None:
+    trials = set(home.engine_cache.glob("*"))
     try:
         pipeline = Pipeline(home.engines(backend))
     except EngineError as error:
         supervisor.send(Finished(str(error)))
         return
-    # Hand back what loading and the back-end trials used; only glibc has this call.
-    with suppress(AttributeError):
-        ctypes.CDLL(None).malloc_trim(0)
+    if set(home.engine_cache.glob("*")) - trials:
+        # New trials have loaded every back end, and only a fresh start unloads the losers.
+        os.execv(sys.executable, sys.orig_argv)
+    _release_memory()
     supervisor.send(pipeline.equipment)
     while True:
+        if not supervisor.poll(_IDLE_S):
+            _release_memory()
         _answer(pipeline, supervisor.recv(), supervisor)
 
 
