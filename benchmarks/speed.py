@@ -132,6 +132,7 @@ def main() -> None:
     # After `engines`, which switches off onnxruntime's telemetry.
     from rapidocr import RapidOCR
 
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
     data = data_folder()
     ocr = RapidOCR(params={"Global.use_cls": False, "Global.log_level": "error"})
     portrait, *frames = (data / f"pad/webcam/s1/bona_fide_0{n}.jpg" for n in (0, 1, 2, 3, 4, 8))

@@ -13,6 +13,8 @@ from appliance.images.file import ImageFile
 from engines.frame import Frame, Pixels
 
 pillow_heif.register_heif_opener()
+# Now, so that the first traveller does not wait for the usual formats to load.
+Image.preinit()
 # The limit on pixels is ours, and has its own message.
 Image.MAX_IMAGE_PIXELS = None
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "JPEG2000", "HEIF", "AVIF", "PPM")

@@ -6,7 +6,7 @@ from itertools import islice, product
 
 import numpy as np
 
-from appliance.document.mrz.layouts import ALPHABET, LAYOUTS, Layout, layout_of
+from appliance.document.mrz.layouts import ALPHABET, FILLER, LAYOUTS, Layout, layout_of
 from appliance.document.mrz.locate import Line
 from appliance.document.mrz.parse import parse, wrap
 from appliance.document.mrz.strip import BLANK, Strip
@@ -19,7 +19,7 @@ SMALLEST_PITCH_PX = 6
 _SURE = 0.9
 _PLAUSIBLE = 0.5
 _MOST_DOUBTFUL = 3
-_FIRST_LETTERS = {letter for layout in LAYOUTS for letter in layout.first_letters}
+_FIRST_LETTERS = "".join({letter for layout in LAYOUTS for letter in layout.first_letters})
 # Twins that the format tells apart wherever it allows only digits or only letters.
 _TWINS = [(ALPHABET.index(digit), ALPHABET.index(letter)) for digit, letter in ("0O", "1I")]
 
@@ -51,6 +51,12 @@ def _spell(probabilities: Floats) -> str:
     return "".join(ALPHABET[index] for index in probabilities[:, :BLANK].argmax(axis=1))
 
 
+def _padding(probabilities: Floats, name: range) -> list[int]:
+    """No name goes on after three fillers."""
+    is_filler = probabilities[:, ALPHABET.index(FILLER)] >= _SURE
+    return next((list(range(at, name.stop)) for at in name[3:] if is_filler[at - 3 : at].all()), [])
+
+
 def _apply_grammar(probabilities: Floats, layout: Layout) -> Floats:
     merged = probabilities.copy()
     digits, letters = list(layout.digit_positions), list(layout.letter_positions)
@@ -58,8 +64,10 @@ def _apply_grammar(probabilities: Floats, layout: Layout) -> Floats:
         for positions, allowed, barred in ((digits, digit, letter), (letters, letter, digit)):
             merged[positions, allowed] += merged[positions, barred]
             merged[positions, barred] = 0
-    # Where only a few unlike letters may stand, a plausible one need only beat the others.
-    for at, letters_allowed in ((0, _FIRST_LETTERS), (layout.spans["sex"].start, "MFX<")):
+    # Where only a few unlike characters may stand, a plausible one need only beat the others.
+    narrow = {0: _FIRST_LETTERS, layout.spans["sex"].start: "MFX<"}
+    narrow |= dict.fromkeys(_padding(merged, layout.spans.get("name", range(0))), FILLER)
+    for at, letters_allowed in narrow.items():
         legal = [ALPHABET.index(letter) for letter in letters_allowed]
         if merged[at, legal].max() >= _PLAUSIBLE:
             merged[at] *= np.isin(np.arange(merged.shape[1]), legal) / merged[at, legal].sum()

@@ -1,6 +1,7 @@
 """Reads one line, rectified to a strip. The fixed pitch, not the glyphs, counts its characters."""
 
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
@@ -48,7 +49,7 @@ def _decode(outputs: Outputs, view: View, line: Line) -> Strip:
     if len(inked) < 8:
         return Strip(probabilities[:0], line)
     # Stray marks past a blank margin are no part of the line. A gap within it stays, and shows.
-    pitch = float(np.median(np.diff(xs[inked])))
+    pitch = median(np.diff(xs[inked]).tolist())
     runs = np.split(inked, np.flatnonzero(np.diff(xs[inked]) > 1.5 * pitch) + 1)
     inked = np.concatenate([run for run in runs if len(run) > 2] or runs)
     cells = np.concatenate([[0], np.cumsum(np.rint(np.diff(xs[inked]) / pitch))]).astype(int)
