@@ -131,7 +131,7 @@ def identity_page(rng: Generator) -> Page:
 
 def letter_page(rng: Generator) -> Page:
     aspect = rng.uniform(1.2, 1.6) if rng.random() < 0.85 else rng.uniform(0.7, 1)
-    paper = wash(rng, 400, int(400 * aspect), colour(rng, 205, 255, rng.choice([5, 5, 25])), 2)
+    paper = wash(rng, 400, int(400 * aspect), colour(rng, 205, 255, int(rng.choice([5, 5, 25]))), 2)
     line_px = rng.integers(6, 15) if rng.random() < 0.85 else rng.integers(15, 50)
     paragraphs(rng, paper, int(rng.choice([1, 1, 1, 2])), int(line_px))
     return Page(paper, np.empty((0, 2, 2)), 10)

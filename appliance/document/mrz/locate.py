@@ -58,7 +58,7 @@ def _fragments(heat: Floats, log_pitch: Floats, transform: Floats) -> list[Float
     hot = (heat > 0).view(np.uint8)
     _, labels = cv2.connectedComponents(hot, connectivity=4)
     ys, xs = np.nonzero(hot)
-    owners = labels[ys, xs]
+    owners = labels[ys, xs].astype(int)
     centres = (np.column_stack([xs, ys]) + 0.5) * _HEAT_STRIDE
     points = geometry.apply(transform, centres)
     step_px = np.hypot(*(geometry.apply(transform, centres + np.array([1, 0])) - points).T)
