@@ -146,6 +146,11 @@ def test_the_portrait_is_told_from_its_ghost(engines, page, face_pack):
     assert [is_within(ghost, GHOST_BOX) for ghost in portrait.ghosts] == [True]
 
 
+def test_a_face_that_fills_the_portraits_box_is_found(engines, face_pack):
+    page = passport_page(Holder(EXPIRY), holder_portrait()[50:160, 38:124])
+    assert is_within(portrait_of(engines, page).face, PORTRAIT_BOX)
+
+
 def test_a_ghost_alone_is_no_portrait(engines, page, face_pack):
     assert (
         portrait_of(

@@ -24,8 +24,10 @@ Sizes: TypeAlias = dict[Face, float]
 # distances up and down to the edges, by characters a line.
 _PAGE_EXTENTS = {44: (25.0, 32.0, 3.5), 36: (21.0, 26.5, 3.5), 30: (17.0, 19.5, 2.5)}
 _PITCH_MM, _CARD_WIDTH_MM = 2.54, 85.6
-# The size of a portrait's face. A ghost image's is mostly smaller, and otherwise fainter.
-_FACE_MM = (12, 34)
+# A ghost image's face is mostly smaller than this, and otherwise fainter than the portrait's.
+_SMALLEST_FACE_MM = 12
+# A larger one does not fit on a card, so it is a person behind the card or a snapshot.
+_LARGEST_CARD_FACE_MM = 34
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,7 @@ def _page_around(line: Line, length: int) -> Floats:
     return np.asarray(line.centre + offsets @ line.axes * line.pitch_px)
 
 
-def page_corners(page: Page, reading: Reading) -> Floats:
+def _page_corners(page: Page, reading: Reading) -> Floats:
     """The outline, where it fits the MRZ; else the page that the MRZ's size and place imply."""
     assert reading.mrz is not None
     line = reading.lines[-1]
@@ -64,7 +66,7 @@ def _card_corners(page: Page) -> Floats | None:
 def _faces_with_mrz(detector: Engine, page: Page, reading: Reading, is_alone: bool) -> Sizes:
     """A scan of a card may hold its other side too."""
     assert reading.mrz is not None
-    line, region = reading.lines[0], page_corners(page, reading)
+    line, region = reading.lines[0], _page_corners(page, reading)
     if is_alone and reading.mrz.format == "TD1":
         region = geometry.upright(page.frame.corners, line.axes[0])
     return {f: f.size_px * _PITCH_MM / line.pitch_px for f in detect(detector, page.frame, region)}
@@ -86,16 +88,17 @@ def find_portrait(
     detector: Engine, pages: list[Page], reading: Reading, bearer: Page
 ) -> Portrait | None:
     """Only a TD1 card has its portrait on another side than its MRZ."""
+    is_card = reading.mrz is None or reading.mrz.format == "TD1"
     sizes_mm: Sizes = {}
     for page in pages:
         if page is bearer and reading.mrz is not None:
             sizes_mm |= _faces_with_mrz(detector, page, reading, is_alone=len(pages) == 1)
-        elif reading.mrz is None or reading.mrz.format == "TD1":
+        elif is_card:
             sizes_mm |= _faces_without_mrz(detector, page)
     contrasts = {
         face: float(grey_patch(face).std())
         for face, size_mm in sizes_mm.items()
-        if _FACE_MM[0] <= size_mm <= _FACE_MM[1]
+        if size_mm >= _SMALLEST_FACE_MM and not (is_card and size_mm > _LARGEST_CARD_FACE_MM)
     }
     if not contrasts:
         return None
@@ -111,7 +114,7 @@ def is_on_a_document(engines: EngineStore, face: Face) -> bool:
         if reading.lines:
             line = reading.lines[-1]
             page = _page_around(line, 44).astype(np.float32)
-            is_small = face.size_px * _PITCH_MM / line.pitch_px <= _FACE_MM[1]
+            is_small = face.size_px * _PITCH_MM / line.pitch_px <= _LARGEST_CARD_FACE_MM
             if is_small and cv2.pointPolygonTest(page, face.centre.tolist(), False) > 0:
                 return True
     return False
