@@ -24,12 +24,13 @@ def embed(embedder: Engine, faces: Sequence[Face]) -> Floats:
 
 def match(embedder: Engine, portrait: Face, live: Presentation) -> Match:
     """The mean of the best frames' scores, so the threshold for one pair holds for any number."""
-    printed, *seen = embed(embedder, [portrait, *live.best, *live.rest])
-    best = np.array(seen[: len(live.best)])
+    vectors = embed(embedder, [portrait, *live.best, *live.rest])
+    printed, seen, judged = vectors[0], vectors[1:], len(live.best)
+    likeness = seen @ seen[0]
     # Every judged frame must show the best frame's person. A few of the poorer ones may be unclear.
-    coherence = min((best @ best[0]).min(), np.sort(np.array(seen) @ best[0])[len(seen) // 5])
+    coherence = min(likeness[:judged].min(), np.sort(likeness)[len(seen) // 5])
     return Match(
-        score=float((best @ printed).mean()),
+        score=float((seen[:judged] @ printed).mean()),
         threshold=embedder.calibration["threshold"],
         coherence=float(coherence),
         least_coherence=embedder.calibration["least_coherence"],

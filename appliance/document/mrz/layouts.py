@@ -6,6 +6,7 @@ from functools import cached_property
 
 ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ<"
 FILLER = "<"
+SEXES = "MFX<"
 
 _LETTER_FIELDS = (
     "document_code",

@@ -6,7 +6,7 @@ from datetime import date
 from itertools import cycle
 from pathlib import Path
 
-from appliance.document.mrz.layouts import ALPHABET, FILLER, LAYOUTS, Layout, layout_of
+from appliance.document.mrz.layouts import ALPHABET, FILLER, LAYOUTS, SEXES, Layout, layout_of
 from appliance.errors import InputError
 from rules.facts import Field, Mrz, Status
 
@@ -123,7 +123,7 @@ def parse(lines: Sequence[str], today: date) -> Mrz:
         "given_names": _name,
         "nationality": _state,
         "birth_date": lambda birth: _birth_date(birth, today),
-        "sex": lambda sex: _field(sex.replace(FILLER, "X"), sex in "MFX<"),
+        "sex": lambda sex: _field(sex.replace(FILLER, "X"), sex in SEXES),
         "expiry_date": lambda expiry: _date(expiry, latest_expiry),
         "optional_data": lambda data: Field(_words(data)),
         "optional_data_2": lambda data: Field(_words(data)),

@@ -53,7 +53,8 @@ def read_zones(engines: EngineStore, frame: Frame, region: Floats, today: date) 
 
 def _agreed(readings: list[Reading]) -> Reading:
     """Two documents, each read with confidence, leave it open which one is the traveller's."""
-    if len({each.mrz.lines for each in readings if each.mrz and each.gap is None}) > 1:
+    texts = {each.mrz.lines for each in readings if each.mrz and each.gap is None}
+    if len(texts) > 1 or any(each.gap is Gap.SEVERAL_DOCUMENTS for each in readings):
         return Reading(Gap.SEVERAL_DOCUMENTS)
     return _best(readings)
 
@@ -69,16 +70,13 @@ def _read_page(engines: EngineStore, page: Page, today: date) -> Reading:
     readings = []
     for region in _regions(page):
         readings.append(_agreed(read_zones(engines, page.frame, region, today)))
-        if readings[-1].gap is Gap.SEVERAL_DOCUMENTS:
+        if readings[-1].valid or readings[-1].gap is Gap.SEVERAL_DOCUMENTS:
             return readings[-1]
-        if readings[-1].valid:
-            break
     return _best(readings)
 
 
 def read_mrz(engines: EngineStore, pages: list[Page], today: date) -> tuple[Reading, Page]:
     """The one MRZ of a document, and the page that bears it."""
     readings = {_read_page(engines, page, today): page for page in pages}
-    several = [each for each in readings if each.gap is Gap.SEVERAL_DOCUMENTS]
-    reading = several[0] if several else _agreed(list(readings))
+    reading = _agreed(list(readings))
     return reading, readings.get(reading, pages[0])

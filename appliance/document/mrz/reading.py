@@ -6,7 +6,7 @@ from itertools import islice, product
 
 import numpy as np
 
-from appliance.document.mrz.layouts import ALPHABET, FILLER, LAYOUTS, Layout, layout_of
+from appliance.document.mrz.layouts import ALPHABET, FILLER, LAYOUTS, SEXES, Layout, layout_of
 from appliance.document.mrz.locate import Line
 from appliance.document.mrz.parse import parse, wrap
 from appliance.document.mrz.strip import BLANK, Strip
@@ -65,7 +65,7 @@ def _apply_grammar(probabilities: Floats, layout: Layout) -> Floats:
             merged[positions, allowed] += merged[positions, barred]
             merged[positions, barred] = 0
     # Where only a few unlike characters may stand, a plausible one need only beat the others.
-    narrow = {0: _FIRST_LETTERS, layout.spans["sex"].start: "MFX<"}
+    narrow = {0: _FIRST_LETTERS, layout.spans["sex"].start: SEXES}
     narrow |= dict.fromkeys(_padding(merged, layout.spans.get("name", range(0))), FILLER)
     for at, letters_allowed in narrow.items():
         legal = [ALPHABET.index(letter) for letter in letters_allowed]
