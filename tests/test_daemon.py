@@ -1,5 +1,6 @@
 """The real `bordergate serve`. A stuck worker is made by stopping its process."""
 
+import ctypes
 import signal
 import sqlite3
 import stat
@@ -226,3 +227,11 @@ def test_a_daemon_that_cannot_run_says_why_and_exits(tmp_path_factory):
     assert (done.returncode, "missing or damaged" in done.stderr) == (2, True)
     with Client(home.socket) as client:
         assert refusal(client.verify, [b"x"], [b"x"])[0] == "UNAVAILABLE"
+
+
+def test_a_stop_signal_that_lands_on_another_thread_still_stops_the_daemon(home):
+    with running_daemon(home) as (_, daemon):
+        eventually(lambda: "models:" in (home.path / DAEMON_LOG).read_text())
+        other = next(t.id for t in psutil.Process(daemon.pid).threads() if t.id != daemon.pid)
+        assert ctypes.CDLL(None).tgkill(daemon.pid, other, int(signal.SIGTERM)) == 0
+        assert daemon.wait(90) == 0

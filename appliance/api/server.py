@@ -144,4 +144,6 @@ def serve(home: Home, settings: Settings, stop: Event) -> None:
         equipment = supervisor.first_warm_up.result()
         _log.info("ready on %s: profile %s, %s", home.socket, profile.name, equipment.backend)
         _log.info("models: %s", ", ".join(equipment.models))
-        stop.wait()
+        # Python handles a signal on this thread alone, which one sent to another does not wake.
+        while not stop.wait(0.1):
+            pass
