@@ -1,18 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SIMULATOR := .cache/simulated-cuda
 
-.PHONY: setup demo smoke lint test test-all benchmarks proto
+.PHONY: setup demo smoke lint test test-all test-simulated test-gpu benchmarks pins proto
 
-setup: .venv/.has-demo
+setup: .venv/.has-unit
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "bordergate needs Python 3.11 or later: make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV_OPTIONS) .venv
 
 # The torch that the tests and the training times were run with.
 .venv/.has-train .venv/.has-examiner: PINS := torch==2.13.0
 .venv/.has-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[$*]' $(PINS)
+	$(BIN)/python -m pip install --quiet --editable '.$(if $(filter unit,$*),,[$*])' $(PINS)
 	@touch $@
 
 demo: setup
@@ -27,11 +28,23 @@ lint: .venv/.has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test: lint
+test: lint test-simulated
 	$(BIN)/pytest -m 'not slow'
 
-test-all: lint .venv/.has-train .venv/.has-examiner
+test-all: lint test-simulated .venv/.has-train .venv/.has-examiner
 	$(BIN)/pytest
+
+$(SIMULATOR)/libcuda.so.1: tests/gpu/simulated_driver.cpp engines/cuda/warp.cu
+	@mkdir -p $(SIMULATOR)
+	$(CXX) -std=c++17 -O2 -Wall -shared -fPIC -I. -Wl,-soname,libcuda.so.1 -o $@ $< -ldl
+
+test-simulated: .venv/.has-dev $(SIMULATOR)/libcuda.so.1
+	LD_LIBRARY_PATH=$(CURDIR)/$(SIMULATOR) $(BIN)/pytest tests/gpu
+
+# For example, UNDER='compute-sanitizer --error-exitcode 1 --target-processes all'.
+test-gpu: .venv/.has-dev
+	$(UNDER) $(BIN)/python -m pytest tests/gpu
+	$(BIN)/python -m benchmarks.warp
 
 benchmarks: setup .venv/.has-peers .venv/.has-examiner
 	$(BIN)/python -m benchmarks.speed
@@ -40,6 +53,12 @@ benchmarks: setup .venv/.has-peers .venv/.has-examiner
 	$(BIN)/python -m benchmarks.capture
 	$(BIN)/python -m benchmarks.damage
 	$(BIN)/python -m benchmarks.faces
+
+# JetPack 7.2 has CUDA 13.2.
+pins: .venv/.has-dev
+	printf '%s\n' 'cuda-bindings==13.2.*' 'nvidia-cuda-nvrtc==13.2.*' | $(BIN)/uv pip compile pyproject.toml \
+		--constraints - --extra gpu --universal --python-version 3.11 --only-binary :all: \
+		--quiet --no-header --no-annotate --upgrade --output-file deploy/constraints.txt
 
 proto: .venv/.has-dev
 	$(BIN)/python -m grpc_tools.protoc -I. --python_out=. --pyi_out=. --grpc_python_out=. appliance/api/v1/bordergate.proto

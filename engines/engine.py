@@ -2,15 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
+from contextlib import ExitStack
+from typing import Self, TypeAlias
 
 import cv2
 import numpy as np
 
 from engines.errors import EngineError
 from engines.frame import Floats, View
-from engines.pack import Model
+from engines.pack import Input, Model
+from engines.variant import Variant
 
 # One core a lane. Our warps are small, and a pool would only contend with the other lanes.
 cv2.setNumThreads(1)
@@ -18,48 +19,62 @@ cv2.setNumThreads(1)
 Outputs: TypeAlias = dict[str, Floats]
 
 
-@dataclass(frozen=True)
-class Variant:
-    backend: str
-    precision: str
-
-
 class Engine(ABC):
     """One loaded model. Use it from one thread at a time."""
 
-    def __init__(self, model: Model, variant: Variant) -> None:
+    def __init__(self, model: Model, variant: Variant, batch: int = 1) -> None:
         self.model, self.variant = model, variant
+        self.batch = batch  # this many views cost no more than one
         self.size = model.entry.input.size
         self.calibration = model.entry.calibration
+        self.is_lost = False  # its device has failed, and only a new process can use it again
+        self._resources = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._resources.close()
 
     def run(self, views: Sequence[View]) -> list[Outputs]:
         """Each view's outputs by name, with no batch axis. They are finite, and the caller's."""
-        results = self._run(views)
+        results: list[Outputs] = []
+        for start in range(0, len(views), self.batch):
+            group = views[start : start + self.batch]
+            outputs = self._run(group)
+            results += ({k: array[i] for k, array in outputs.items()} for i in range(len(group)))
         if not all(np.isfinite(array).all() for result in results for array in result.values()):
             raise EngineError(f"{self.model.role}: {self.variant.backend} gave NaN or infinity.")
         return results
 
     @abstractmethod
-    def _run(self, views: Sequence[View]) -> list[Outputs]: ...
+    def _run(self, views: Sequence[View]) -> Outputs:
+        """At most a batch of views, into new arrays whose first axis is the batch."""
 
 
-class CpuEngine(Engine):
-    """Warps with OpenCV into one reused buffer, and infers a view at a time."""
+def render_input(view: View, wanted: Input, planes: Floats) -> None:
+    """A view as a model takes it, channels first. A GPU's kernel must give the same."""
+    pixels = view.render(wanted.size, border=wanted.border, antialias=wanted.antialias)
+    if wanted.channels == "grey":
+        planes[0] = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    else:
+        planes[:] = cv2.split(pixels)[:: 1 if wanted.channels == "rgb" else -1]
 
-    def __init__(self, model: Model, variant: Variant) -> None:
-        super().__init__(model, variant)
-        self._buffer = np.zeros(model.entry.input.shape, np.float32)
 
-    def _run(self, views: Sequence[View]) -> list[Outputs]:
-        wanted, results = self.model.entry.input, []
-        for view in views:
-            pixels = view.render(self.size, border=wanted.border, antialias=wanted.antialias)
-            if wanted.channels == "grey":
-                self._buffer[0, 0] = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-            else:
-                self._buffer[0] = cv2.split(pixels)[:: 1 if wanted.channels == "rgb" else -1]
-            results.append({name: array[0] for name, array in self.infer().items()})
-        return results
+class HostEngine(Engine):
+    """Warps with OpenCV into one reused buffer."""
+
+    def __init__(self, model: Model, variant: Variant, batch: int = 1) -> None:
+        super().__init__(model, variant, batch)
+        self._buffer = np.zeros((batch, *model.entry.input.shape[1:]), np.float32)
+
+    def _run(self, views: Sequence[View]) -> Outputs:
+        for view, planes in zip(views, self._buffer, strict=False):
+            render_input(view, self.model.entry.input, planes)
+        return self.infer()
 
     @abstractmethod
     def infer(self) -> Outputs:

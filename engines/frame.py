@@ -52,13 +52,17 @@ class View:
     def render(
         self, size: tuple[int, int], *, border: Border = "black", antialias: bool = True
     ) -> Pixels:
-        level = self._level(size) if antialias else 0
-        matrix = _TO_INDICES @ geometry.scaling(0.5**level) @ self.transform @ _FROM_INDICES
-        matrix /= matrix[2, 2]
+        level, matrix = self.sampling(size, antialias)
         pixels, flags = self.frame.halved(level), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         if abs(matrix[2, 0]) + abs(matrix[2, 1]) < 1e-8:
             return cv2.warpAffine(pixels, matrix[:2], size, None, flags, _BORDERS[border])
         return cv2.warpPerspective(pixels, matrix, size, None, flags, _BORDERS[border])
+
+    def sampling(self, size: tuple[int, int], antialias: bool) -> tuple[int, Floats]:
+        """How often to halve the frame, and the matrix from output indices to that copy's."""
+        level = self._level(size) if antialias else 0
+        matrix = _TO_INDICES @ geometry.scaling(0.5**level) @ self.transform @ _FROM_INDICES
+        return level, matrix / matrix[2, 2]
 
     def _level(self, size: tuple[int, int]) -> int:
         x, y = size[0] / 2, size[1] / 2

@@ -2,7 +2,6 @@
 
 import hashlib
 import tomllib
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -79,7 +78,7 @@ def read_pack(folder: Path) -> dict[str, Model]:
     return {role: Model(role, entry, folder) for role, entry in manifest.models.items()}
 
 
-def installed_packs(models_dir: Path) -> Iterable[Path]:
+def installed_models(models_dir: Path) -> dict[str, Model]:
     """The project's own pack, then the unit's in name order. A later pack takes over a role."""
-    yield OWN_PACK
-    yield from sorted(path.parent for path in models_dir.glob(f"[!.]*/{MANIFEST}"))
+    packs = [OWN_PACK, *sorted(path.parent for path in models_dir.glob(f"[!.]*/{MANIFEST}"))]
+    return {role: model for folder in packs for role, model in read_pack(folder).items()}

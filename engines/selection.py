@@ -1,22 +1,36 @@
-"""Chooses each model's back end, and remembers the trials until model, library or CPU changes."""
+"""Chooses each model's back end, from trials that hold until model, library or device changes."""
 
 import hashlib
+import logging
 import platform
 import re
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
+from typing import Literal
 
 from pydantic import TypeAdapter
 
-from engines import backends
-from engines.engine import Variant
+from engines import backends, graphs
 from engines.errors import EngineError
+from engines.files import write_atomically
 from engines.pack import Model
-from engines.trials import Trial, run_trials
+from engines.trials import Trial, quick_trials
+from engines.variant import Variant
 
-_TRIALS = TypeAdapter(list[Trial])
+_log = logging.getLogger(__name__)
+_BUILD = "Run `bordergate engines build`"
+
+
+@dataclass(frozen=True)
+class Record:
+    checked_on: Literal["probes", "tasks"]  # `engines build` checks on tasks
+    trials: list[Trial]
+
+
+_RECORD = TypeAdapter(Record)
 
 
 @cache
@@ -25,31 +39,64 @@ def _platform() -> str:
     features = (
         re.search(r"^(flags|Features).*", cpuinfo.read_text(), re.M) if cpuinfo.exists() else None
     )
-    libraries = [f"{name} {version(name)}" for name in backends.present()]
-    return " ".join([platform.machine(), features[0] if features else "", *libraries])
+    libraries = [f"{name} {backends.package_version(name)}" for name in backends.present()]
+    gpus = backends.usable(backends.ON_GPU).values()
+    return " ".join([platform.machine(), features[0] if features else "", *libraries, *gpus])
 
 
-def trials(model: Model, cache_dir: Path) -> list[Trial]:
-    key = hashlib.sha256(f"{model.entry.sha256} {_platform()}".encode()).hexdigest()[:16]
-    path = cache_dir / f"{model.role}-{key}.json"
+def _path(model: Model, cache_dir: Path) -> Path:
+    key = f"{graphs.fingerprint(model, 'int8', cache_dir)} {_platform()}"
+    return cache_dir / f"{model.role}-{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
+
+
+def recorded(model: Model, cache_dir: Path) -> Record | None:
     with suppress(OSError, ValueError):
-        return _TRIALS.validate_json(path.read_bytes())
-    results = run_trials(model)
-    # Only a cache: a torn or unwritable file costs the next start the same trials.
-    with suppress(OSError):
-        cache_dir.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(_TRIALS.dump_json(results))
-    return results
+        return _RECORD.validate_json(_path(model, cache_dir).read_bytes())
+    return None
+
+
+def is_built(model: Model, cache_dir: Path) -> bool:
+    record = recorded(model, cache_dir)
+    return record is not None and record.checked_on == "tasks"
+
+
+def save(model: Model, cache_dir: Path, record: Record) -> None:
+    write_atomically(_path(model, cache_dir), _RECORD.dump_json(record))
+
+
+def winner(role: str, trials: Sequence[Trial], backend: str | None) -> Trial:
+    """The fastest that has passed, within `backend` if one is named."""
+    if backend == backends.REFERENCE.backend:
+        trials = [trial for trial in trials if trial.variant == backends.REFERENCE]
+    trials = [trial for trial in trials if backend in (None, trial.variant.backend)]
+    if passed := [trial for trial in trials if trial.fault is None]:
+        return min(passed, key=lambda trial: trial.ms or 0)
+    if not trials:
+        raise EngineError(f"{backend}: {role} is not built for this unit. {_BUILD}.")
+    raise EngineError(
+        f"{trials[0].variant}: it cannot run {role}: {str(trials[0].fault).rstrip('.')}. "
+        f"{_BUILD} again, or choose --backend {backends.REFERENCE.backend}."
+    )
+
+
+@cache
+def _warn_of_idle_gpus(is_built: bool) -> None:
+    for name, found in backends.survey(backends.ON_GPU).items():
+        if isinstance(found, EngineError):
+            _log.warning("Running without the GPU. %s", found)
+        elif not is_built:
+            _log.warning("Running without the GPU. %s: nothing is built. %s.", name, _BUILD)
 
 
 def choose(model: Model, cache_dir: Path, backend: str | None) -> Variant:
-    """The fastest variant that agrees with the reference, within `backend` if one is named."""
     if backend == backends.REFERENCE.backend:
         return backends.REFERENCE
-    for trial in trials(model, cache_dir):
-        if backend in (None, trial.variant.backend):
-            return trial.variant
-    raise EngineError(
-        f"{backend}: it cannot run {model.role}, or its outputs differ from the reference. "
-        f"Choose --backend {backends.REFERENCE.backend}."
-    )
+    record = recorded(model, cache_dir)
+    if record is None and backend not in backends.ON_GPU:
+        record = Record("probes", quick_trials(model, cache_dir))
+        # Only a cache: an unwritable file costs the next start the same trials.
+        with suppress(OSError):
+            save(model, cache_dir, record)
+    if backend is None:
+        _warn_of_idle_gpus(record is not None and record.checked_on == "tasks")
+    return winner(model.role, record.trials if record else [], backend).variant

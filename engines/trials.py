@@ -1,27 +1,32 @@
-"""Runs a model on every back end present, to learn which agree with the reference and how fast."""
+"""A trial runs one variant of a model, to learn if it agrees with the reference, and how fast."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import numpy as np
 
 from engines import backends
-from engines.engine import Engine, Outputs, Variant
+from engines.engine import Engine, Outputs
 from engines.errors import EngineError
 from engines.frame import Frame, View
 from engines.pack import Model
+from engines.variant import Variant
 
 # bfloat16 keeps 8 bits, and drifts by a few percent; a faulty kernel or layout drifts by tens.
 LARGEST_DRIFT = 0.06
-_PROBES = 6
+PROBES = 6
 
 
 @dataclass(frozen=True)
 class Trial:
     variant: Variant
-    drift: float
-    ms: float
+    drift: float | None = None
+    ms: float | None = None  # only one that has passed is timed
+    fault: str | None = None
+    cosine_drift: float | None = None  # of face embeddings, where it was tried on tasks
 
 
 def probes(size: tuple[int, int], count: int) -> list[View]:
@@ -48,33 +53,46 @@ def drift(results: list[Outputs], reference: list[Outputs]) -> float:
     return float(max(errors))
 
 
-def _measure(engine: Engine, views: list[View]) -> tuple[list[Outputs], float]:
-    results, times = [], []
-    for view in views:
+def drift_fault(measured: float) -> str | None:
+    is_near = measured <= LARGEST_DRIFT
+    return None if is_near else f"its outputs differ from the reference by {measured:.0%}"
+
+
+def time_ms(engine: Engine, calls: Sequence[Sequence[View]], repeats: int) -> float:
+    """The best time for all the calls, since whatever else runs can only add to it."""
+    times = []
+    for _ in range(repeats):
         started = time.perf_counter()
-        results += engine.run([view])
+        for views in calls:
+            engine.run(views)
         times.append(time.perf_counter() - started)
-    return results, min(times) * 1000
+    return min(times) * 1000
 
 
-def run_trials(model: Model) -> list[Trial]:
-    """The variants that agree with the reference, fastest first."""
-    views = probes(model.entry.input.size, _PROBES)
+def variants(names: Sequence[str], *, int8: bool) -> list[Variant]:
+    """Of back ends that can run here."""
+    return [
+        Variant(name, precision)
+        for name in names
+        for precision in backends.backend(name).precisions()
+        if int8 or precision != "int8"
+    ]
 
-    def attempt(variant: Variant) -> tuple[list[Outputs], float]:
-        return _measure(backends.backend(variant.backend).load(model, variant), views)
 
-    reference, reference_ms = attempt(backends.REFERENCE)
-    trials = [Trial(backends.REFERENCE, 0, reference_ms)]
-    for name in backends.present():
-        for variant in (
-            Variant(name, precision) for precision in backends.backend(name).precisions()
-        ):
-            if variant == backends.REFERENCE:
-                continue
-            try:
-                results, ms = attempt(variant)
-            except (EngineError, RuntimeError):
-                continue
-            trials.append(Trial(variant, drift(results, reference), ms))
-    return sorted((t for t in trials if t.drift <= LARGEST_DRIFT), key=lambda trial: trial.ms)
+def quick_trials(model: Model, cache_dir: Path) -> list[Trial]:
+    """On the CPU and on probes, for a unit where `engines build` has not run."""
+    views = probes(model.entry.input.size, PROBES)
+    reference = backends.load(model, backends.REFERENCE, cache_dir).run(views)
+
+    def attempt(variant: Variant) -> Trial:
+        try:
+            with backends.load(model, variant, cache_dir) as engine:
+                measured = drift(engine.run(views), reference)
+                if fault := drift_fault(measured):
+                    return Trial(variant, measured, fault=fault)
+                return Trial(variant, measured, time_ms(engine, [views[:1]], 4))
+        except (EngineError, RuntimeError) as error:
+            return Trial(variant, fault=str(error))
+
+    usable = backends.usable(backends.ON_CPU)
+    return [attempt(variant) for variant in variants(list(usable), int8=False)]

@@ -1,6 +1,8 @@
 import os
+import shutil
 from datetime import date, timedelta
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import settings
@@ -62,6 +64,15 @@ def liveness_pack(unit, face_pack):
 @pytest.fixture
 def home(unit):
     with scratch_home(unit) as home:
+        yield home
+
+
+@pytest.fixture
+def own_home(unit):
+    """One that a test may change: its models are copies, and its engines folder starts empty."""
+    with TemporaryDirectory(prefix="bordergate-") as folder:
+        home = Home(Path(folder))
+        shutil.copytree(unit.models, home.models)
         yield home
 
 

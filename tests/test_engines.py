@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from engines import backends, geometry, selection, trials
-from engines.engine import Variant
 from engines.errors import EngineError, MissingModelError
 from engines.frame import Frame, View
 from engines.pack import OWN_PACK, read_pack
 from engines.store import EngineStore
+from engines.variant import Variant
 
 READER = read_pack(OWN_PACK)["mrz_reader"]
 needs_openvino = pytest.mark.skipif("openvino" not in backends.present(), reason="no OpenVINO here")
@@ -30,12 +30,12 @@ def test_a_view_samples_where_its_transform_says():
     assert np.abs(plain - cv2.resize(pixels, (24, 16)).astype(int)).max() <= 1
 
 
-@pytest.mark.parametrize("name", backends.present())
+@pytest.mark.parametrize("name", backends.usable(backends.ON_CPU))
 def test_every_back_end_agrees_with_the_reference_and_owns_no_output(name, engines):
     for model in engines.models.values():
         views = trials.probes(model.entry.input.size, 2)
-        reference = backends.backend("onnxruntime").load(model, backends.REFERENCE).run(views)
-        results = backends.backend(name).load(model, Variant(name, "fp32")).run(views)
+        reference = backends.load(model, backends.REFERENCE, engines.cache_dir).run(views)
+        results = backends.load(model, Variant(name, "fp32"), engines.cache_dir).run(views)
         assert trials.drift(results, reference) < 1e-3
         first, second = results
         assert not any(np.shares_memory(first[key], second[key]) for key in first)
@@ -57,15 +57,15 @@ def test_trials_are_kept_until_the_model_changes_or_their_file_is_damaged(tmp_pa
     runs = []
     monkeypatch.setattr(
         selection,
-        "run_trials",
-        lambda m: runs.append(m) or [trials.Trial(backends.REFERENCE, 0, 1)],
+        "quick_trials",
+        lambda m, _: runs.append(m) or [trials.Trial(backends.REFERENCE, 0, 1)],
     )
-    assert selection.trials(READER, tmp_path) == selection.trials(READER, tmp_path)
+    assert selection.choose(READER, tmp_path, None) == selection.choose(READER, tmp_path, None)
     assert len(runs) == 1
     next(tmp_path.iterdir()).write_text("[{")
-    selection.trials(READER, tmp_path)
-    selection.trials(
-        replace(READER, entry=READER.entry.model_copy(update={"sha256": "0"})), tmp_path
+    selection.choose(READER, tmp_path, None)
+    selection.choose(
+        replace(READER, entry=READER.entry.model_copy(update={"sha256": "0"})), tmp_path, None
     )
     assert len(runs) == 3
 
@@ -83,7 +83,7 @@ def test_a_missing_back_end_or_model_is_an_error(tmp_path, monkeypatch):
 def test_a_changed_model_file_is_never_loaded(tmp_path):
     (tmp_path / READER.entry.file).write_bytes(READER.checked_path().read_bytes() + b"\0")
     with pytest.raises(EngineError, match="damaged"):
-        backends.backend("onnxruntime").load(replace(READER, folder=tmp_path), backends.REFERENCE)
+        backends.load(replace(READER, folder=tmp_path), backends.REFERENCE, tmp_path)
 
 
 def test_loading_every_back_end_starts_no_telemetry_and_no_torch(tmp_path):
@@ -91,7 +91,7 @@ def test_loading_every_back_end_starts_no_telemetry_and_no_torch(tmp_path):
 import os, sys
 sys.addaudithook(lambda event, _: event.startswith(("socket.", "urllib.")) and os._exit(3))
 from engines import backends
-import export.fetch.install, appliance.lane.pipeline
+import export.fetch.install, export.qualify.checkup, appliance.lane.pipeline
 [backends.backend(name).precisions() for name in backends.present()]
 print(os.environ["ORT_DISABLE_TELEMETRY"], *(n for n, m in sys.modules.items() if m and ("telemetry" in n or n == "torch")))
 """  # noqa: E501

@@ -12,7 +12,7 @@ import pytest
 
 from appliance.errors import BordergateError
 from appliance.unit.home import Home
-from engines.pack import installed_packs, read_pack
+from engines.pack import OWN_PACK, installed_models, read_pack
 from export.fetch.catalogue import read_catalogue
 from export.fetch.checkpoint import read_checkpoint
 from export.fetch.install import install
@@ -68,7 +68,7 @@ def test_an_interrupted_fetch_installs_nothing_and_the_next_one_works(weights, f
     def interrupted(origin):
         if origin.converter == "minifasnet":
             assert (tmp_path / ".staging/face/pack.toml").exists()
-            assert len(list(installed_packs(tmp_path))) == 1
+            assert installed_models(tmp_path) == read_pack(OWN_PACK)
             raise KeyboardInterrupt
         return folder_source(weights)(origin)
 

@@ -1,7 +1,9 @@
 """Finds faces and their five points with YuNet."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -79,15 +81,12 @@ def _decode(maps: Outputs, width: int, threshold: float) -> tuple[Floats, Floats
     return scores, boxes, points
 
 
-def detect(detector: Engine, frame: Frame, region: Floats) -> list[Face]:
-    """The faces centred within a quadrilateral whose first side is up, largest first."""
-    transform = geometry.letterbox(region, detector.size)
-    [maps] = detector.run([View(frame, transform)])
-    threshold = detector.calibration["threshold"]
+def _faces(detector: Engine, view: View, maps: Outputs, region: Floats) -> list[Face]:
+    threshold, transform = detector.calibration["threshold"], view.transform
     scores, boxes, points = _decode(maps, detector.size[0], threshold)
     faces = [
         Face(
-            frame,
+            view.frame,
             float(scores[index]),
             geometry.apply(transform, boxes[index, :2] + geometry.corners(*boxes[index, 2:])),
             geometry.apply(transform, points[index]),
@@ -101,16 +100,40 @@ def detect(detector: Engine, frame: Frame, region: Floats) -> list[Face]:
     return sorted(within, key=lambda face: -face.size_px)
 
 
-def detect_any_way_up(detector: Engine, frame: Frame) -> list[Face]:
-    """As the frame stands if that shows a clear face; else turned, or from further off."""
+def _detect_each(detector: Engine, places: Sequence[tuple[Frame, Floats]]) -> list[list[Face]]:
+    views = [View(frame, geometry.letterbox(region, detector.size)) for frame, region in places]
+    return [
+        _faces(detector, view, maps, region)
+        for view, maps, (_, region) in zip(views, detector.run(views), places, strict=True)
+    ]
 
-    def clarity(faces: list[Face]) -> float:
-        return max((face.score for face in faces), default=0)
 
-    faces = detect(detector, frame, frame.corners)
-    if clarity(faces) >= _UPRIGHT_SCORE:
-        return faces
+def detect(detector: Engine, frame: Frame, region: Floats) -> list[Face]:
+    """The faces centred within a quadrilateral whose first side is up, largest first."""
+    return _detect_each(detector, [(frame, region)])[0]
+
+
+def _clarity(faces: list[Face]) -> float:
+    return max((face.score for face in faces), default=0)
+
+
+def _clearest_way_up(detector: Engine, frame: Frame, as_it_stands: list[Face]) -> list[Face]:
+    if _clarity(as_it_stands) >= _UPRIGHT_SCORE:
+        return as_it_stands
     turned = [np.roll(frame.corners, turns, axis=0) for turns in (1, 2, 3)]
     further_off = frame.corners * 2 - np.array(frame.size) / 2
-    other = max((detect(detector, frame, region) for region in [*turned, further_off]), key=clarity)
-    return other if clarity(other) > max(clarity(faces) + 0.03, 0.8) else faces
+    places = [(frame, region) for region in [*turned, further_off]]
+    other = max(_detect_each(detector, places), key=_clarity)
+    return other if _clarity(other) > max(_clarity(as_it_stands) + 0.03, 0.8) else as_it_stands
+
+
+def detect_any_way_up(detector: Engine, frames: Iterable[Frame]) -> Iterator[list[Face]]:
+    """Each frame's faces: as it stands if that shows a clear one; else turned, or from further off.
+
+    Frames are taken as many at a time as the detector runs at once.
+    """
+    waiting = iter(frames)
+    while batch := list(islice(waiting, detector.batch)):
+        found = _detect_each(detector, [(frame, frame.corners) for frame in batch])
+        for frame, faces in zip(batch, found, strict=True):
+            yield _clearest_way_up(detector, frame, faces)

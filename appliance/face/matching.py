@@ -7,19 +7,22 @@ import numpy as np
 from appliance.face.detection import ALIGNED_PX, Face, detect_any_way_up
 from appliance.face.presentation import Presentation
 from engines import geometry
-from engines.engine import Engine
+from engines.engine import Engine, Outputs
 from engines.frame import Floats, Frame, View
 from rules.facts import Match
 
 ROLES = ("face_detector", "face_embedder")
 
 
+def unit_vectors(results: Sequence[Outputs]) -> Floats:
+    vectors = np.stack([next(iter(outputs.values())) for outputs in results])
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+
 def embed(embedder: Engine, faces: Sequence[Face]) -> Floats:
     """One unit vector for each face."""
     to_aligned = geometry.scaling(ALIGNED_PX / embedder.size[0])
-    results = embedder.run([View(face.frame, face.alignment @ to_aligned) for face in faces])
-    vectors = np.stack([next(iter(outputs.values())) for outputs in results])
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+    return unit_vectors(embedder.run([View(f.frame, f.alignment @ to_aligned) for f in faces]))
 
 
 def match(embedder: Engine, portrait: Face, live: Presentation) -> Match:
@@ -51,4 +54,5 @@ def subject(detector: Engine, frame: Frame) -> Face | None:
     def prominence(face: Face) -> float:
         return float(face.size_px / (1 + np.sum((face.centre - centre) ** 2) / reach_px**2))
 
-    return max(detect_any_way_up(detector, frame), key=prominence, default=None)
+    [faces] = detect_any_way_up(detector, [frame])
+    return max(faces, key=prominence, default=None)

@@ -29,8 +29,7 @@ def capture(detector: Engine, frames: Iterable[Frame]) -> Presentation | Gap:
     rest: list[Face] = []
     faults: Counter[Gap] = Counter()
     is_crowded = False
-    for frame in frames:
-        faces = detect_any_way_up(detector, frame)
+    for faces in detect_any_way_up(detector, frames):
         if not faces:
             continue
         nearest, *others = faces

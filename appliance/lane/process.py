@@ -13,7 +13,8 @@ from appliance.lane.protocol import Finished, Request
 from appliance.lane.stages import Equipment, Step
 from appliance.unit.home import Home
 
-_LONGEST_WARM_UP_S = 300
+# Long enough to rebuild damaged TensorRT plans.
+_LONGEST_WARM_UP_S = 900
 
 
 class WorkerProcess:
@@ -23,7 +24,7 @@ class WorkerProcess:
         with theirs:
             # In a session of its own, so that Ctrl-C reaches the supervisor alone.
             self._process = subprocess.Popen(
-                [*command, str(theirs.fileno()), home.path, backend or ""],
+                [*command, str(theirs.fileno()), home.path, home.site, backend or ""],
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,

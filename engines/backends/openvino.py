@@ -1,22 +1,26 @@
 """OpenVINO on the CPU, in bfloat16 too where the processor has it."""
 
+from pathlib import Path
+
 import openvino
 
-from engines.engine import CpuEngine, Engine, Outputs, Variant
+from engines import graphs
+from engines.engine import Engine, HostEngine, Outputs
 from engines.pack import Model
+from engines.variant import Variant
 
 _CORE = openvino.Core()
 
 
-class _OpenVinoEngine(CpuEngine):
-    def __init__(self, model: Model, variant: Variant) -> None:
+class _OpenVinoEngine(HostEngine):
+    def __init__(self, model: Model, variant: Variant, cache_dir: Path) -> None:
         super().__init__(model, variant)
         options = {
-            "INFERENCE_PRECISION_HINT": {"fp32": "f32", "bf16": "bf16"}[variant.precision],
+            "INFERENCE_PRECISION_HINT": "bf16" if variant.precision == "bf16" else "f32",
             "INFERENCE_NUM_THREADS": 1,
             "ENABLE_CPU_PINNING": False,
         }
-        graph = _CORE.read_model(model.checked_path())
+        graph = _CORE.read_model(graphs.for_cpu(model, variant.precision, cache_dir))
         # Compiling gives a fused output the names of what it absorbed, so take them first.
         self._names = [output.any_name for output in graph.outputs]
         self._request = _CORE.compile_model(graph, "CPU", options).create_infer_request()
@@ -28,8 +32,12 @@ class _OpenVinoEngine(CpuEngine):
 
 def precisions() -> list[str]:
     has_bf16 = "BF16" in _CORE.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-    return ["fp32", "bf16"] if has_bf16 else ["fp32"]
+    return ["fp32", "bf16", "int8"] if has_bf16 else ["fp32", "int8"]
 
 
-def load(model: Model, variant: Variant) -> Engine:
-    return _OpenVinoEngine(model, variant)
+def identity() -> str:
+    return f"OpenVINO {openvino.__version__.partition('-')[0]} on the CPU"
+
+
+def load(model: Model, variant: Variant, cache_dir: Path) -> Engine:
+    return _OpenVinoEngine(model, variant, cache_dir)

@@ -1,0 +1,50 @@
+"""What NVIDIA's management library says of the first GPU. Without one, each answer is None."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import pynvml
+
+
+@cache
+def _handle() -> Any:
+    with suppress(pynvml.NVMLError):
+        pynvml.nvmlInit()
+        return pynvml.nvmlDeviceGetHandleByIndex(0)
+    return None
+
+
+def _ask(question: Callable[..., Any], *arguments: object) -> Any:
+    """A Jetson supports only some of the questions."""
+    with suppress(pynvml.NVMLError):
+        return None if _handle() is None else question(_handle(), *arguments)
+    return None
+
+
+def _watts(milliwatts: int | None) -> float | None:
+    return None if milliwatts is None else milliwatts / 1000
+
+
+def gpu_name() -> str | None:
+    name: str | None = _ask(pynvml.nvmlDeviceGetName)
+    return name
+
+
+def temperature_c() -> float | None:
+    degrees: int | None = _ask(pynvml.nvmlDeviceGetTemperature, pynvml.NVML_TEMPERATURE_GPU)
+    return degrees
+
+
+def load_percent() -> float | None:
+    rates = _ask(pynvml.nvmlDeviceGetUtilizationRates)
+    return None if rates is None else float(rates.gpu)
+
+
+def power_w() -> float | None:
+    return _watts(_ask(pynvml.nvmlDeviceGetPowerUsage))
+
+
+def power_limit_w() -> float | None:
+    return _watts(_ask(pynvml.nvmlDeviceGetEnforcedPowerLimit))
