@@ -1,19 +1,17 @@
-"""`bordergate models …` and `bordergate engines …`."""
+"""`bordergate models …`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bordergate.options import Backend, Json
-from bordergate.output import BAD_INPUT, complain, console, emit, say, table
+from bordergate.options import Json
+from bordergate.output import BAD_INPUT, complain, console, emit, say
 
 if TYPE_CHECKING:
     from appliance.unit.home import Home
 
 app = typer.Typer(no_args_is_help=True, help="Install the face models.")
-engines_app = typer.Typer(no_args_is_help=True, help="See what runs each model.")
 
 
 def install_packs(home: "Home", folder: Path | None) -> dict[str, str | None]:
@@ -21,10 +19,16 @@ def install_packs(home: "Home", folder: Path | None) -> dict[str, str | None]:
     from rich.progress import DownloadColumn, Progress, TaskID
 
     from export.fetch.catalogue import read_catalogue
-    from export.fetch.install import install
+    from export.fetch.install import install, is_installed
     from export.fetch.sources import Makers, folder_source
 
     errors, catalogue = console(stderr=True), read_catalogue()
+    if home.has_bundle:
+        cause = "The active bundle lacks it. Fetch it where the bundle is made"
+        return {
+            name: None if is_installed(home.models / name, origins) else cause
+            for name, origins in catalogue.items()
+        }
     columns = (*Progress.get_default_columns(), DownloadColumn())
     tasks: dict[str, TaskID] = {}
     with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bars:
@@ -73,24 +77,8 @@ def fetch(
             complain("The SAM route works without CLIPSeg, on points from the outline network.")
         raise typer.Exit(BAD_INPUT)
     if any(outcomes.values()):
-        complain("Put the files named in docs/models.md in a folder, and give it as --from DIR.")
+        if not home.has_bundle:
+            complain(
+                "Put the files named in docs/models.md in a folder, and give it as --from DIR."
+            )
         raise typer.Exit(BAD_INPUT)
-
-
-@engines_app.command("list")
-def list_engines(backend: Backend = None, as_json: Json = False) -> None:
-    """Load each installed model, and show its back end and precision."""
-    from appliance.unit.home import Home
-
-    engines = Home().engines(backend)
-    rows = [
-        {"model": role, **asdict(engines[role].variant)}
-        | model.entry.model_dump(include={"sha256", "licence", "source"})
-        for role, model in engines.models.items()
-    ]
-    if as_json:
-        for row in rows:
-            emit(row)
-    else:
-        keys = ("model", "backend", "precision", "licence")
-        table([key.title() for key in keys], ([row[key] for key in keys] for row in rows))

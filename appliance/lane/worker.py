@@ -42,11 +42,12 @@ def _work(supervisor: Connection, home: Home, backend: str | None) -> None:
         supervisor.send(Finished(str(error)))
         return
     if set(home.engine_cache.glob("*")) - trials:
-        # New trials have loaded every back end, and only a fresh start unloads the losers.
+        # Trials load every back end, and a build TensorRT's builder. A fresh start sheds them.
         os.execv(sys.executable, sys.orig_argv)
     _release_memory()
     supervisor.send(pipeline.equipment)
-    while True:
+    # A GPU that has faulted stays so until the process ends. The supervisor starts another.
+    while not pipeline.engines.is_lost:
         if not supervisor.poll(_IDLE_S):
             _release_memory()
         _answer(pipeline, supervisor.recv(), supervisor)
@@ -54,6 +55,7 @@ def _work(supervisor: Connection, home: Home, backend: str | None) -> None:
 
 if __name__ == "__main__":
     logging.basicConfig(format="%(asctime)s %(levelname)s worker: %(message)s")
-    descriptor, home_path, backend_name = sys.argv[1:]
+    descriptor, home_path, site_path, backend_name = sys.argv[1:]
     with suppress(EOFError, ConnectionError):
-        _work(Connection(int(descriptor)), Home(Path(home_path)), backend_name or None)
+        home = Home(Path(home_path), Path(site_path))
+        _work(Connection(int(descriptor)), home, backend_name or None)

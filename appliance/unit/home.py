@@ -1,12 +1,14 @@
 """The state folder: settings, profiles, models and the audit log."""
 
+import os
 import tomllib
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
 from appliance.errors import BordergateError
+from appliance.unit.bundles.shelf import Shelf
 from appliance.unit.location import SOCKET_NAME, home_path
 from appliance.unit.settings import Settings
 from rules.profile import SHIPPED, Profile, parse_profile
@@ -15,8 +17,35 @@ if TYPE_CHECKING:
     from engines.store import EngineStore
 
 
+# What a bundle carries, and what it replaces while it is active.
+SITE_FOLDERS = ("models", "profiles", "rules", "trust")
+CONFIG = "config.toml"
+
+
+def _validated(table: dict[str, Any], path: Path) -> Settings:
+    try:
+        return Settings.model_validate(table)
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        raise BordergateError(f"{path}: {'; '.join(faults)}.") from error
+
+
+def _read_settings(path: Path) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+    except ValueError as error:
+        advice = "Write TOML, with text in quotes, and save it as UTF-8"
+        raise BordergateError(f"{path}: {error}. {advice}.") from error
+    _validated(table, path)
+    return table
+
+
 class Home:
-    def __init__(self, path: Path | None = None) -> None:
+    def __init__(self, path: Path | None = None, site: Path | None = None) -> None:
+        """`site` holds the models, profiles, rules and trust store: the active bundle, if any.
+
+        It is settled here, so that a bundle that arrives later is never mixed with this one.
+        """
         self.path = (path or home_path()).absolute()
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -24,31 +53,39 @@ class Home:
             raise BordergateError(
                 f"{self.path}: {error.strerror}. Point BORDERGATE_HOME at a folder of your own."
             ) from error
-        self.config = self.path / "config.toml"
-        self.models = self.path / "models"
+        self.shelf = Shelf(self.path / "bundles")
+        self.site = site or self.shelf.active() or self.path
+        self.models, self.profiles, self.rules, self.trust = (self.site / n for n in SITE_FOLDERS)
+        self.config = self.path / CONFIG
+        self.keys = self.path / "keys"
         self.examiner = self.path / "examiner"
         self.engine_cache = self.path / "engines"
         self.audit_db = self.path / "audit.db"
         self.socket = self.path / SOCKET_NAME
 
+    @property
+    def has_bundle(self) -> bool:
+        return self.site != self.path
+
     def settings(self, **overrides: str | None) -> Settings:
-        """The file's settings, under any command-line options that were given."""
-        try:
-            table = (
-                tomllib.loads(self.config.read_text("utf-8-sig")) if self.config.exists() else {}
+        """A bundle's settings, under the unit's own, under any command-line options."""
+        table = _read_settings(self.site / CONFIG) if self.has_bundle else {}
+        if backend := os.environ.get("BORDERGATE_BACKEND"):
+            table["backend"] = backend
+        own = _read_settings(self.config)
+        # A line left over from a trial must not quietly undo what the site has signed.
+        if len({each["profile"].lower() for each in (table, own) if "profile" in each}) > 1:
+            raise BordergateError(
+                f"{self.config}: it names the profile {own['profile']}, and the bundle "
+                f"{table['profile']}. Remove its `profile` line."
             )
-            settings = Settings.model_validate(table | {k: v for k, v in overrides.items() if v})
-        except ValidationError as error:
-            faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-            raise BordergateError(f"{self.config}: {'; '.join(faults)}.") from error
-        except ValueError as error:
-            advice = "Write TOML, with text in quotes, and save it as UTF-8"
-            raise BordergateError(f"{self.config}: {error}. {advice}.") from error
-        return settings
+        for key, value in own.items():
+            table[key] = table.get(key, {}) | value if isinstance(value, dict) else value
+        return _validated(table | {k: v for k, v in overrides.items() if v}, self.config)
 
     def profile(self, name: str) -> Profile:
         paths: dict[str, Path] = {}
-        for path in (*SHIPPED.glob("*.toml"), *sorted(self.path.glob("profiles/*.toml"))):
+        for path in (*SHIPPED.glob("*.toml"), *sorted(self.profiles.glob("*.toml"))):
             if (
                 paths.setdefault(path.stem.lower(), path) != path
                 and path.stem.lower() == name.lower()

@@ -7,12 +7,25 @@ from pydantic import BaseModel, Field, PositiveFloat, field_validator
 from appliance.lane.stages import BUDGETS_MS
 
 
-class Settings(BaseModel, frozen=True, extra="forbid", strict=True, allow_inf_nan=False):
+class _Table(BaseModel, frozen=True, extra="forbid", strict=True, allow_inf_nan=False):
+    pass
+
+
+class AcceptanceLimits(_Table, frozen=True):
+    longest_cold_start_s: PositiveFloat = 60
+    fewest_a_minute: PositiveFloat = 120
+    largest_slowdown_percent: PositiveFloat = 20
+    largest_memory_growth_mb: PositiveFloat = 100
+    hottest_c: PositiveFloat = 85
+
+
+class Settings(_Table, frozen=True):
     profile: str = "gate"
     backend: str | None = None
     deadline_ms: Annotated[float, Field(gt=0, le=600_000)] = 5000
     queue_length: Annotated[int, Field(ge=0, le=64)] = 8
     budgets_ms: dict[str, PositiveFloat] = {}
+    acceptance: AcceptanceLimits = AcceptanceLimits()
 
     @field_validator("budgets_ms")
     @classmethod

@@ -1,0 +1,1 @@
+"""One signed file that takes a site's models, profiles, rules and trust store to its units."""

@@ -1,0 +1,132 @@
+"""Activates a bundle, or the one before. Until the last step, nothing in force has changed."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from appliance.audit.log import AuditLog
+from appliance.errors import BordergateError, InputError
+from appliance.unit.bundles import archive
+from appliance.unit.bundles.archive import Signed
+from appliance.unit.bundles.keys import Keys
+from appliance.unit.home import Home
+from appliance.unit.settings import Settings
+from engines.errors import EngineError
+from engines.files import staging_name, sync
+
+
+def check_usable(home: Home, settings: Settings) -> None:
+    """The profile loads, and every model runs on the reference back end."""
+    home.profile(settings.profile)
+    store = home.engines("onnxruntime")
+    for role in store.models:
+        try:
+            store.warm(role).close()
+        except EngineError:
+            raise
+        # ONNX Runtime's errors share no narrower base.
+        except Exception as error:
+            raise EngineError(f"{role}: the model does not run. {error}") from error
+
+
+def damage(folder: Path) -> str | None:
+    """What is wrong with an unpacked bundle, if anything."""
+    try:
+        signed = Signed.unpacked_in(folder)
+    except (OSError, InputError):
+        return "its manifest is missing or damaged"
+    if signed.id != folder.name:
+        return "its manifest is another bundle's"
+    name = archive.first_difference(signed.manifest, folder)
+    return name and f"{name} is missing, changed or added"
+
+
+@contextmanager
+def _sole_changer(home: Home) -> Iterator[list[str]]:
+    home.shelf.folder.mkdir(exist_ok=True)
+    with FileLock(home.shelf.folder / ".lock"):
+        yield home.shelf.history()
+
+
+def _check_unit_with(home: Home, site: Path) -> None:
+    trial = Home(home.path, site)
+    check_usable(trial, trial.settings())
+
+
+def _switch(home: Home, kind: str, history: list[str], signer: str | None) -> None:
+    with AuditLog(home.audit_db) as log:
+        log.append(
+            kind, {"bundle": history[-1], "before": home.shelf.history()[-1], "signer": signer}
+        )
+    home.shelf.switch_to(history)
+
+
+def _check_signer(home: Home, signed: Signed, named: str | None, path: Path) -> None:
+    if named and named != signed.signer:
+        cause = "its signer is not the one that --signer names. Check what you typed, and the file."
+        raise InputError(cause, path)
+    if not named and signed.signer not in Keys(home.keys).trusted():
+        raise InputError(
+            "this unit does not trust its signer. Ask whoever made it for the fingerprint, "
+            "and give that as --signer.",
+            path,
+        )
+
+
+def _check_not_older(home: Home, signed: Signed, path: Path) -> None:
+    active = None
+    with suppress(OSError, InputError):
+        active = (folder := home.shelf.active()) and Signed.unpacked_in(folder).manifest
+    if active and signed.manifest.created < active.created:
+        raise InputError(
+            f"it is older than the active bundle, {active.name}, and could undo a revocation. "
+            "Give --older if you mean it.",
+            path,
+        )
+
+
+def install(home: Home, path: Path, signer: str | None, *, may_be_older: bool) -> Signed:
+    """Trusts `signer` from now on. Installing the active bundle again mends its files."""
+    with archive.opened(path) as (members, signed), _sole_changer(home) as history:
+        _check_signer(home, signed, signer, path)
+        if not may_be_older:
+            _check_not_older(home, signed, path)
+        if shutil.disk_usage(home.shelf.folder).free < 2 * signed.manifest.size:
+            raise BordergateError(f"{home.path}: too little free space for this bundle.")
+        place = home.shelf.folder / signed.id
+        staged = staging_name(place)
+        try:
+            archive.unpack(members, signed, staged)
+            _check_unit_with(home, staged)
+            if place.exists() and damage(place):
+                place.rename(staging_name(place))
+            if not place.exists():
+                staged.rename(place)
+                sync(place.parent)
+        finally:
+            shutil.rmtree(staged, ignore_errors=True)
+        if history[-1] != signed.id:
+            earlier = [each for each in history if each != signed.id]
+            _switch(home, "bundle_install", [*earlier, signed.id], signed.signer)
+        Keys(home.keys).trust(signed.signer)
+        home.shelf.tidy()
+    return signed
+
+
+def rollback(home: Home) -> Signed | None:
+    """The bundle that is now active; None for the unit's own folders."""
+    with _sole_changer(home) as history:
+        if len(history) < 2:
+            raise BordergateError("There is no earlier bundle to roll back to.")
+        signed, place = None, home.shelf.place(history[-2])
+        if place and (fault := damage(place)):
+            raise BordergateError(f"{place}: {fault}. Install the earlier bundle with --older.")
+        if place and (signed := Signed.unpacked_in(place)).signer not in Keys(home.keys).trusted():
+            raise BordergateError(f"{place}: this unit no longer trusts its signer.")
+        _check_unit_with(home, place or home.path)
+        # Its files stay until the next install, since a daemon may still be running on them.
+        _switch(home, "bundle_rollback", history[:-1], signed.signer if signed else None)
+    return signed
