@@ -1,64 +1,66 @@
 """`bordergate bench`."""
 
+import re
+import socket
 from dataclasses import asdict
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+from typer.core import TyperGroup
 
+from bordergate.compare import compare
+from bordergate.doctor import Camera, show_findings
 from bordergate.options import Backend, Json
-from bordergate.output import emit, say, table, track
-from bordergate.verify import DOCUMENT, LIVE
+from bordergate.output import GOOD, NOT_GOOD, emit, say, table, track
+from bordergate.verify import DOCUMENT, LIVE, SeveralFilesEach
+
+if TYPE_CHECKING:
+    from appliance.document.scan import Scan
+    from appliance.images.footage import Footage
+    from appliance.unit.acceptance.report import Report
+    from appliance.unit.acceptance.stages import StageSummary
+    from appliance.unit.home import Home
+    from appliance.unit.settings import Settings
+
+_SOAK_S, _LONGEST_SOAK_S = 600, 72 * 3600
+_SECONDS = {"s": 1, "m": 60, "h": 3600}
 
 
-def bench(
-    document: Annotated[list[Path] | None, DOCUMENT] = None,
-    live: Annotated[list[Path] | None, LIVE] = None,
-    runs: Annotated[int, typer.Option(min=1, max=100_000, help="How many to time.")] = 200,
-    backend: Backend = None,
-    as_json: Json = False,
-) -> None:
-    """Time each stage against its budget, on the demo's holder or on your own files."""
-    from appliance.audit.log import AuditLog
+class _Group(SeveralFilesEach, TyperGroup):
+    pass
+
+
+app = typer.Typer(cls=_Group, invoke_without_command=True)
+app.command()(compare)
+
+
+def _duration_s(text: str) -> float:
+    units = r"s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?"
+    if not (match := re.fullmatch(rf"(\d+(?:[.,]\d\d?)?) *({units})", text.strip().lower())):
+        raise typer.BadParameter(f"{text!r}: give a number and its unit, such as 30s, 10m or 2h")
+    seconds = float(match[1].replace(",", ".")) * _SECONDS[match[2][0]]
+    if not 1 <= seconds <= _LONGEST_SOAK_S:
+        raise typer.BadParameter("a soak lasts from 1s to 72h")
+    return seconds
+
+
+def _workload(document: list[Path] | None, live: list[Path] | None) -> tuple["Scan", "Footage"]:
     from appliance.document.scan import Scan
     from appliance.images.file import ImageFile
     from appliance.images.footage import Stills, footage_from
-    from appliance.lane.offline import OfflineLane
-    from appliance.unit.bench import summarise
-    from appliance.unit.home import Home
     from export.synth.travellers import travellers
 
-    if bool(document) != bool(live):
-        raise typer.BadParameter("give both --document and --live, or neither")
-    home, today = Home(), date.today()
     if document and live:
-        scan, footage = Scan.read(document), footage_from(live)
-    else:
-        holder = travellers(today)[0]
-        scan = Scan([ImageFile("page", holder.document)])
-        footage = Stills.of([ImageFile("frame", frame) for frame in holder.frames])
-    # Beside the real log, since the time of a durable write depends on the disk.
-    with TemporaryDirectory(dir=home.path) as folder, AuditLog(Path(folder) / "audit.db") as log:
-        lane = OfflineLane(home, home.settings(backend=backend), log)
-        first, _ = lane.verify(scan, footage, today)
-        idle = [c for c in first.checks if c.stage and c.result not in ("passed", "failed")]
-        answers = [lane.verify(scan, footage, today)[0] for _ in track(range(runs), "Timing")]
+        return Scan.read(document), footage_from(live)
+    holder = travellers(date.today())[0]
+    frames = Stills.of([ImageFile("frame", frame) for frame in holder.frames])
+    return Scan([ImageFile("page", holder.document)]), frames
 
-    for check in idle:
-        say(
-            f"These times may be low. {check.name} was {check.result}: {check.reason}",
-            "yellow",
-            stderr=True,
-        )
-    subject = "your files" if live else "a synthetic traveller"
-    summaries = summarise(answers)
-    if as_json:
-        for summary in summaries:
-            emit(asdict(summary) | {"runs": runs, "backend": first.backend})
-        return
-    say(f"{runs} verifications of {subject}, {first.backend}")
+
+def _show_stages(summaries: list["StageSummary"]) -> None:
     table(
         ["Stage", "p50 ms", "p95 ms", "p99 ms", "Budget ms", "At p95"],
         (
@@ -70,3 +72,98 @@ def bench(
             for each in summaries
         ),
     )
+
+
+def _time_stages(
+    home: "Home", settings: "Settings", scan: "Scan", footage: "Footage", runs: int
+) -> tuple[list["StageSummary"], str]:
+    from appliance.audit.log import AuditLog
+    from appliance.lane.offline import OfflineLane
+    from appliance.unit.acceptance.stages import idle_checks, summarise
+
+    # Beside the real log, since the time of a durable write depends on the disk.
+    with TemporaryDirectory(dir=home.path) as folder, AuditLog(Path(folder) / "audit.db") as log:
+        lane, today = OfflineLane(home, settings, log), date.today()
+        first, _ = lane.verify(scan, footage, today)
+        answers = [lane.verify(scan, footage, today)[0] for _ in track(range(runs), "Timing")]
+    for check in idle_checks(first):
+        warning = f"These times may be low. {check.name} was {check.result}: {check.reason}"
+        say(warning, "yellow", stderr=True)
+    return summarise(answers), first.backend
+
+
+def _write(report: "Report", out: Path) -> list[Path]:
+    """Under the unit's name and the time, so that many units and runs can share a folder."""
+    from bordergate.acceptance_page import page
+    from engines.files import write_atomically
+
+    stem = re.sub(r"[^\w-]+", "-", report.unit).strip("-")[:40] + f"-{report.at:%Y%m%dT%H%M%SZ}"
+    paths = [out / f"{stem}.json", out / f"{stem}.html"]
+    write_atomically(paths[0], report.model_dump_json(indent=1).encode())
+    write_atomically(paths[1], page(report).encode())
+    return paths
+
+
+def _show_report(report: "Report", paths: list[Path]) -> None:
+    _show_stages(report.stages)
+    say()
+    show_findings([*report.criteria, *(each for each in report.doctor if each.result != "ok")])
+    say(*(("PASS", "bold green") if report.passed else ("FAIL", "bold red")))
+    say("\n".join(map(str, paths)) or "Give --out DIR to keep a report.")
+
+
+@app.callback()
+def bench(
+    context: typer.Context,
+    document: Annotated[list[Path] | None, DOCUMENT] = None,
+    live: Annotated[list[Path] | None, LIVE] = None,
+    runs: Annotated[int, typer.Option(min=1, max=100_000, help="How many to time.")] = 200,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", file_okay=False, help="Run acceptance, and write its report."),
+    ] = None,
+    soak: Annotated[
+        float | None,
+        typer.Option(
+            parser=_duration_s, metavar="TIME", help="Acceptance's heat soak. Default: 10m."
+        ),
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="The unit's. Default: the host name.")] = None,
+    camera: Camera = None,
+    backend: Backend = None,
+    as_json: Json = False,
+) -> None:
+    """Time each stage against its budget; with --out or --soak, run the whole acceptance test."""
+    from appliance.unit.home import Home
+
+    if context.invoked_subcommand:
+        return
+    if bool(document) != bool(live):
+        raise typer.BadParameter("give both --document and --live, or neither")
+    home, subject = Home(), "your files" if live else "a synthetic traveller"
+    settings, (scan, footage) = home.settings(backend=backend), _workload(document, live)
+    if not (out or soak):
+        summaries, in_use = _time_stages(home, settings, scan, footage, runs)
+        if as_json:
+            for summary in summaries:
+                emit(asdict(summary) | {"runs": runs, "backend": in_use})
+        else:
+            say(f"{runs} verifications of {subject}, {in_use}")
+            _show_stages(summaries)
+        return
+
+    from bordergate.acceptance import Plan, accept
+
+    if out:
+        # Found out now, and not after the soak.
+        out.mkdir(parents=True, exist_ok=True)
+        TemporaryDirectory(dir=out).cleanup()
+    pictures = [page.data for page in scan.pages], footage.contents()
+    plan = Plan(name or socket.gethostname(), subject, *pictures, runs, soak or _SOAK_S, camera)
+    report = accept(home, settings, plan)
+    paths = _write(report, out) if out else []
+    if as_json:
+        emit(report.model_dump(mode="json") | {"paths": [*map(str, paths)]})
+    else:
+        _show_report(report, paths)
+    raise typer.Exit(GOOD if report.passed else NOT_GOOD)

@@ -9,7 +9,22 @@ import typer
 
 from appliance import VERSION
 from appliance.errors import BordergateError
-from bordergate import audit, bench, demo, dewarp, evaluate, face, models, mrz, serve, train, verify
+from bordergate import (
+    audit,
+    bench,
+    bundle,
+    demo,
+    dewarp,
+    doctor,
+    engines,
+    evaluate,
+    face,
+    models,
+    mrz,
+    serve,
+    train,
+    verify,
+)
 from bordergate.output import BAD_INPUT, complain
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -18,11 +33,14 @@ app.command()(serve.serve)
 app.command()(demo.demo)
 app.command()(mrz.mrz)
 app.command()(dewarp.dewarp)
-app.command(cls=verify.SeveralFiles)(bench.bench)
+app.command()(doctor.doctor)
+app.command()(doctor.health)
 app.command()(train.train)
 app.add_typer(face.app, name="face")
 app.add_typer(models.app, name="models")
-app.add_typer(models.engines_app, name="engines")
+app.add_typer(engines.app, name="engines")
+app.add_typer(bundle.app, name="bundle")
+app.add_typer(bench.app, name="bench")
 app.add_typer(audit.app, name="audit")
 app.add_typer(evaluate.app, name="eval")
 

@@ -17,7 +17,10 @@ def _iso_date(text: str) -> date:
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines, for programs.")]
 Backend = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="onnxruntime or openvino. Default: the fastest that agrees."),
+    typer.Option(
+        metavar="NAME",
+        help="onnxruntime, openvino, tensorrt or onnxruntime-gpu. Default: the fastest.",
+    ),
 ]
 ProfileName = Annotated[
     str | None,

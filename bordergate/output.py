@@ -4,7 +4,8 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, TypeVar
@@ -70,13 +71,25 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     console().print(grid)
 
 
-def track(items: Sequence[T], description: str) -> Iterable[T]:
-    from rich.progress import track as tracked
+@contextmanager
+def progress_bar() -> Iterator[Callable[..., None]]:
+    """On a terminal only. Call what it gives with the step, how much is done, and the `total`."""
+    from rich.progress import Progress, TimeElapsedColumn
 
     errors = console(stderr=True)
-    return tracked(
-        items, description, console=errors, transient=True, disable=not errors.is_terminal
-    )
+    columns = (*Progress.get_default_columns()[:3], TimeElapsedColumn())
+    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
+        task = bar.add_task("")
+        yield lambda step, done, total: bar.update(
+            task, description=step, completed=done, total=total
+        )
+
+
+def track(items: Sequence[T], description: str) -> Iterator[T]:
+    with progress_bar() as show:
+        for done, item in enumerate(items):
+            show(description, done, len(items))
+            yield item
 
 
 def report_unreadable(error: InputError, as_json: bool, path: Path | None = None) -> None:

@@ -13,6 +13,7 @@ from appliance.api.client import Client
 from appliance.errors import BordergateError
 from appliance.unit.home import Home
 
+COMMAND = (sys.executable, "-P", "-m", "bordergate")
 DAEMON_LOG = "daemon.log"
 
 
@@ -32,7 +33,7 @@ def scratch_home(home: Home) -> Iterator[Home]:
 @contextmanager
 def running_daemon(home: Home, *options: str) -> Iterator[tuple[Client, subprocess.Popen[bytes]]]:
     """The real `bordergate serve`, from ready until it has stopped."""
-    command = [sys.executable, "-P", "-m", "bordergate", "serve", *options]
+    command = [*COMMAND, "serve", *options]
     environment = os.environ | {"BORDERGATE_HOME": str(home.path)}
     with (
         (home.path / DAEMON_LOG).open("ab") as log,

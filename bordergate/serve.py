@@ -3,9 +3,36 @@
 import logging
 import os
 import signal
+import subprocess
+import sys
 from threading import Event, Thread
 
+import typer
+
 from bordergate.options import Backend, ProfileName
+from bordergate.output import BAD_INPUT
+
+
+def _build_for_the_gpu(backend: str | None, stop: Event) -> None:
+    """Before the daemon listens, and in a process of its own, which takes the builder with it."""
+    from bordergate.scratch import COMMAND
+    from engines import backends
+
+    if not {name for name in backends.ON_GPU if backend in (None, name)} & set(backends.present()):
+        return
+    command = [
+        *COMMAND,
+        "engines",
+        "build",
+        "--if-stale",
+        *(["--backend", backend] if backend else []),
+    ]
+    with subprocess.Popen(command, stdout=sys.stderr) as builder:
+        while builder.poll() is None and not stop.wait(0.1):
+            pass
+        builder.terminate()
+    if builder.returncode and not stop.is_set():
+        raise typer.Exit(BAD_INPUT)
 
 
 def serve(profile: ProfileName = None, backend: Backend = None) -> None:
@@ -23,4 +50,7 @@ def serve(profile: ProfileName = None, backend: Backend = None) -> None:
     from appliance.unit.home import Home
 
     home = Home()
-    server.serve(home, home.settings(profile=profile, backend=backend), stop)
+    settings = home.settings(profile=profile, backend=backend)
+    _build_for_the_gpu(settings.backend and settings.backend.lower(), stop)
+    if not stop.is_set():
+        server.serve(home, settings, stop)

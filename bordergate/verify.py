@@ -17,7 +17,7 @@ DOCUMENT = typer.Option(
 LIVE = typer.Option(metavar="FILE...|DIR|VIDEO", readable=False, help="The camera's frames.")
 
 
-class SeveralFiles(TyperCommand):
+class SeveralFilesEach:
     """Lets `--document` and `--live` each take several files, as a shell's wildcard gives them."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -29,7 +29,12 @@ class SeveralFiles(TyperCommand):
             elif option in ("--document", "--live") and spelled_out[-1] != option:
                 spelled_out.append(option)
             spelled_out.append(arg)
-        return super().parse_args(ctx, spelled_out)
+        rest: list[str] = super().parse_args(ctx, spelled_out)  # type: ignore[misc]
+        return rest
+
+
+class SeveralFiles(SeveralFilesEach, TyperCommand):
+    pass
 
 
 def verify(

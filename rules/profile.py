@@ -13,11 +13,11 @@ _CHIP_CHECKS = ("chip_signature", "chip_hashes", "chip_chain", "chip_vs_mrz")
 # These are made only when the reader supplies their pictures, and must then pass.
 ONCE_GIVEN = ("infrared", "ultraviolet")
 # Their false alarms are not known to be rare enough to stop anyone, unless a profile says so.
-_ON_TRIAL = ("photocopy", "screen")
+ON_TRIAL = ("photocopy", "screen")
 KNOWN_CHECKS = (
     *ALWAYS_REQUIRED,
     *("specimen", "document_type", "document_quality", "printed_vs_mrz"),
-    *(*_ON_TRIAL, *ONCE_GIVEN, *_CHIP_CHECKS),
+    *(*ON_TRIAL, *ONCE_GIVEN, *_CHIP_CHECKS),
 )
 _LEVELS = ("required", "advisory", "log_only")
 
@@ -64,6 +64,6 @@ def parse_profile(name: str, text: str) -> Profile:
         name,
         digest,
         frozenset(table["required"]),
-        frozenset({*table.get("log_only", ()), *(set(_ON_TRIAL) - set(levels))}),
+        frozenset({*table.get("log_only", ()), *(set(ON_TRIAL) - set(levels))}),
         tuple(levels),
     )

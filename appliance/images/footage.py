@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, TypeVar
@@ -12,6 +12,7 @@ import cv2
 from appliance.errors import InputError
 from appliance.images import limits
 from appliance.images.decode import decode
+from appliance.images.encode import jpeg
 from appliance.images.file import ImageFile
 from engines.frame import Frame
 
@@ -25,9 +26,12 @@ _VIDEO_SUFFIXES = re.compile(r"\.(mp4|m4v|mov|avi|mkv|webm|mpe?g|wmv|3gp|mts)", 
 class Footage(Protocol):
     def frames(self) -> Iterator[Frame]: ...
 
+    def contents(self) -> list[bytes]:
+        """Each frame as an image file, which is how a daemon takes it."""
 
-def _spread(items: Sequence[T]) -> list[T]:
-    count = min(len(items), limits.EXAMINED_FRAMES)
+
+def spread(items: Sequence[T], most: int = limits.EXAMINED_FRAMES) -> list[T]:
+    count = min(len(items), most)
     return [items[index * len(items) // count] for index in range(count)]
 
 
@@ -38,16 +42,24 @@ class Stills:
     @classmethod
     def of(cls, files: Sequence[ImageFile | Path]) -> "Stills":
         limits.check_frame_count(len(files))
-        return cls(_spread(files))
+        return cls(spread(files))
+
+    def _read(self) -> Iterator[ImageFile]:
+        return (ImageFile.read(file) if isinstance(file, Path) else file for file in self.files)
 
     def frames(self) -> Iterator[Frame]:
-        for file in self.files:
-            yield decode(ImageFile.read(file) if isinstance(file, Path) else file)
+        return map(decode, self._read())
+
+    def contents(self) -> list[bytes]:
+        return [file.data for file in self._read()]
 
 
 @dataclass(frozen=True)
 class Video:
     path: Path
+
+    def contents(self) -> list[bytes]:
+        return [jpeg(frame.pixels) for frame in self.frames()]
 
     def frames(self) -> Iterator[Frame]:
         os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
@@ -61,7 +73,7 @@ class Video:
                 raise InputError("not a readable video. Record it again, as MP4.", self.path)
             count = min(max(capture.get(cv2.CAP_PROP_FPS), 1) * limits.VIDEO_SECONDS, limits.FRAMES)
             stated = capture.get(cv2.CAP_PROP_FRAME_COUNT)
-            wanted = _spread(range(int(min(count, stated) if stated >= 1 else count)))
+            wanted = spread(range(int(min(count, stated) if stated >= 1 else count)))
             for number in range(wanted[-1] + 1):
                 if number and not capture.grab():
                     break
@@ -72,13 +84,16 @@ class Video:
             file.close()
 
 
-def _pictures_in(folder: Path) -> list[Path]:
-    pictures = sorted(
+def pictures_among(paths: Iterable[Path]) -> list[Path]:
+    return sorted(
         path
-        for path in folder.iterdir()
+        for path in paths
         if _PICTURE_SUFFIXES.fullmatch(path.suffix) and not path.name.startswith(".")
     )
-    if not pictures:
+
+
+def _pictures_in(folder: Path) -> list[Path]:
+    if not (pictures := pictures_among(folder.iterdir())):
         raise InputError("no pictures in this folder. Give frames, or a video file.", folder)
     return pictures
 

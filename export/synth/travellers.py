@@ -34,7 +34,7 @@ def _photograph(package: str, file: str) -> Pixels:
     if spec is None or spec.origin is None:
         raise BordergateError(
             f"The sample portraits come from {package}, which is not installed. "
-            "Install bordergate with its `demo` extra."
+            "Reinstall bordergate."
         )
     return decode(ImageFile.read(Path(spec.origin).parent / file)).pixels
 
@@ -79,10 +79,14 @@ def on_a_screen(frame: Pixels) -> Pixels:
     return scene
 
 
+def valid_holder(today: date) -> Holder:
+    return Holder(today + timedelta(5 * 365))
+
+
 def travellers(today: date) -> list[Traveller]:
     valid, expired = (
-        jpeg(on_a_desk(passport_page(Holder(today + timedelta(days)), holder_portrait())))
-        for days in (5 * 365, -30)
+        jpeg(on_a_desk(passport_page(holder, holder_portrait())))
+        for holder in (valid_holder(today), Holder(today - timedelta(30)))
     )
     holder, impostor = camera_frames(holder_photograph()), camera_frames(impostor_photograph())
     return [

@@ -1,0 +1,1 @@
+"""Holds a unit's engines against the FP32 reference and against known answers."""
