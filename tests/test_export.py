@@ -6,14 +6,13 @@ import onnxruntime
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
+from benchmarks.precision import in_true_half
 from engines import graphs, trials
-from engines.backends.onnxruntime import SessionEngine, session_options
 from engines.cuda import plans, warp
 from engines.cuda.plan_cache import PlanCache
 from engines.errors import EngineError
 from engines.graphs import int8
 from engines.pack import Input, Model
-from engines.variant import Variant
 from export.fetch.install import write_model
 from export.qualify.cases import specimens
 from export.qualify.jury import Jury, rendered
@@ -59,35 +58,6 @@ def gains(folder, *factors, **more):
     ]
     weights = {f"w{n}": np.full((1, 1, 1, 1), f, np.float32) for n, f in enumerate(factors)}
     return made_of(folder, nodes, **weights, **more)
-
-
-def in_true_half(model, cache_dir):
-    """ONNX Runtime's CPU would keep an FP16 graph's tensors in FP32. Here each one is rounded."""
-    batch = graphs.gpu_batch(model)
-    made = onnx.load_from_string(graphs.export(model, "fp16", cache_dir, batch))
-    graph, nodes = made.graph, []
-    for tensor in (t for t in graph.initializer if t.data_type == TensorProto.FLOAT16):
-        tensor.CopyFrom(
-            numpy_helper.from_array(numpy_helper.to_array(tensor).astype("f"), tensor.name)
-        )
-    for node in graph.node:
-        nodes.append(node)
-        if (name := node.output[0]).endswith("_fp16"):
-            if node.op_type == "Cast":
-                node.attribute[0].i = TensorProto.FLOAT
-            node.output[0] = f"{name}_exact"
-            # Without Identity between them, the two casts would be taken out.
-            nodes.append(
-                helper.make_node("Cast", node.output, [f"{name}_a"], to=TensorProto.FLOAT16)
-            )
-            nodes.append(helper.make_node("Identity", [f"{name}_a"], [f"{name}_b"]))
-            nodes.append(helper.make_node("Cast", [f"{name}_b"], [name], to=TensorProto.FLOAT))
-    del graph.node[:]
-    graph.node.extend(nodes)
-    options = session_options()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    session = onnxruntime.InferenceSession(made.SerializeToString(), options)
-    return SessionEngine(model, Variant("onnxruntime", "fp16"), session, batch)
 
 
 @pytest.mark.parametrize("precision", ["fp32", "fp16", "int8"])
