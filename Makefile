@@ -12,6 +12,8 @@ $(BIN)/python:
 
 # The torch that the tests and the training times were run with.
 .venv/.has-train .venv/.has-examiner: PINS := torch==2.13.0
+# The tests get the CUDA libraries that the image ships.
+.venv/.has-dev: PINS := $(shell grep -E '^(cuda-bindings|nvidia-cuda-nvrtc)==' deploy/constraints.txt)
 .venv/.has-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.$(if $(filter unit,$*),,[$*])' $(PINS)
 	@touch $@
@@ -53,6 +55,7 @@ benchmarks: setup .venv/.has-peers .venv/.has-examiner
 	$(BIN)/python -m benchmarks.capture
 	$(BIN)/python -m benchmarks.damage
 	$(BIN)/python -m benchmarks.faces
+	$(BIN)/python -m benchmarks.precision
 
 # JetPack 7.2 has CUDA 13.2.
 pins: .venv/.has-dev

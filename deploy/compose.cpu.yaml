@@ -1,4 +1,4 @@
-# One lane with no GPU. For a camera, add `devices` and `group_add` as compose.yaml has them.
+# One lane with no GPU. compose.yaml extends it.
 name: bordergate
 
 services:
@@ -24,6 +24,16 @@ services:
       - state:/var/lib/bordergate
     logging:
       driver: local
+
+  # The technician's commands, with the camera.
+  tools:
+    extends: lane
+    profiles: [tools]
+    restart: "no"
+    devices:
+      - ${CAMERA:-/dev/video0}:/dev/video0
+    group_add:
+      - ${VIDEO_GID:-44}
 
 volumes:
   state:

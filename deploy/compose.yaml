@@ -6,16 +6,24 @@ services:
     extends: {file: compose.cpu.yaml, service: lane}
     image: bordergate:jetson
     runtime: nvidia
-    devices:
-      - ${CAMERA:-/dev/video0}:/dev/video0
     # By number, since the image's groups are not the host's.
     group_add:
       - ${VIDEO_GID:-44}
       - ${RENDER_GID:?write it into .env, as docs/deployment.md shows}
     volumes:
-      # The power mode, for `bench`.
+      # The board and its power mode, for `bench`. Docker hides /sys/firmware.
+      - /sys/firmware/devicetree/base/model:/etc/board-model:ro
       - /etc/nvpmodel.conf:/etc/nvpmodel.conf:ro
       - /var/lib/nvpmodel:/var/lib/nvpmodel:ro
+
+  # The technician's commands. The camera is theirs alone: Docker never retries a start that
+  # failed for a missing device, and the daemon takes its frames from clients.
+  tools:
+    extends: lane
+    profiles: [tools]
+    restart: "no"
+    devices:
+      - ${CAMERA:-/dev/video0}:/dev/video0
 
 volumes:
   state:

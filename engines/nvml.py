@@ -1,5 +1,6 @@
 """What NVIDIA's management library says of the first GPU. Without one, each answer is None."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -12,7 +13,11 @@ import pynvml
 def _handle() -> Any:
     with suppress(pynvml.NVMLError):
         pynvml.nvmlInit()
-        return pynvml.nvmlDeviceGetHandleByIndex(0)
+        # NVML does not go by this variable itself. Its order is that of the PCI bus.
+        first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").partition(",")[0].strip()
+        if first.isdecimal():
+            return pynvml.nvmlDeviceGetHandleByIndex(int(first))
+        return pynvml.nvmlDeviceGetHandleByUUID(first)
     return None
 
 

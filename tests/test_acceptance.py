@@ -32,6 +32,8 @@ ORIN_NANO = {
     "sys/class/thermal/thermal_zone2/temp": "",
     "sys/class/thermal/thermal_zone8/temp": "51500\n",
     "sys/devices/platform/bus@0/17000000.gpu/load": "437\n",
+    "sys/class/hwmon/hwmon0/name": "nvme\n",
+    "sys/class/hwmon/hwmon0/temp1_input": "88000\n",
     "var/lib/nvpmodel/status": "pmode:0002",
     "etc/nvpmodel.conf": "# < POWER_MODEL ID=2 NAME=old >\n< POWER_MODEL ID=0 NAME=15W >\n"
     "< POWER_MODEL ID=2 NAME=MAXN_SUPER >\n",

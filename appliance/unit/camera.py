@@ -35,7 +35,10 @@ def _device_frames(path: Path) -> Iterator[Pixels]:
 
 def _judge(path: Path, frames: list[Pixels]) -> Finding:
     if len(frames) < 2:
-        mend = "Check its cable, stop what else is using it, or try the next /dev/video number."
+        mend = (
+            "Check its cable, stop what else is using it, or try the next /dev/video number. "
+            "For a raw CSI camera, give a recording as --camera."
+        )
         return Finding.failed("camera", f"{path} gives no run of frames.", mend)
     height, width = frames[-1].shape[:2]
     if not _BRIGHTNESS_RANGE[0] < frames[-1].mean() < _BRIGHTNESS_RANGE[1]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, ClassVar
 
 from cuda.bindings import driver as cu
@@ -43,14 +44,18 @@ def first_gpu() -> Gpu:
     return Gpu(handle, name, f"sm_{major}{minor}")
 
 
+@cache
+def _primary_context() -> Any:
+    """TensorRT lives in it too, and keeps state there, so it is held until the process ends."""
+    return call(cu.cuDevicePrimaryCtxRetain, first_gpu().handle)
+
+
 class Device:
     _open: ClassVar["Device | None"] = None
 
     def __init__(self, stack: ExitStack) -> None:
         gpu = first_gpu()
-        # TensorRT goes through CUDA's runtime API, which lives in the primary context.
-        self._context = call(cu.cuDevicePrimaryCtxRetain, gpu.handle)
-        stack.callback(call, cu.cuDevicePrimaryCtxRelease, gpu.handle)
+        self._context = _primary_context()
         self.make_current()
         self.warp_kernel = driver.kernel(stack, warp.compile_for(gpu.architecture), warp.NAME)
         self.uploads = Uploads(stack)

@@ -1,14 +1,11 @@
 """Every call that we make to TensorRT, on the API that 10.3 to 11 share."""
 
-import logging
 from collections import deque
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
 from engines.errors import EngineError
-
-_log = logging.getLogger(__name__)
 
 
 class DamagedPlanError(EngineError):
@@ -22,13 +19,12 @@ def _logger(trt: Any) -> Any:
     class Logger(trt.ILogger):  # type: ignore[misc]
         def __init__(self) -> None:
             trt.ILogger.__init__(self)
-            self.errors: deque[str] = deque(maxlen=3)
+            self.errors: deque[str] = deque(maxlen=4)
 
         def log(self, severity: Any, message: str) -> None:
-            if int(severity) <= int(trt.ILogger.Severity.ERROR):
+            # Some causes of a failure come only as warnings.
+            if int(severity) <= int(trt.ILogger.Severity.WARNING):
                 self.errors.append(message)
-            elif severity == trt.ILogger.Severity.WARNING:
-                _log.info("tensorrt: %s", message)
 
         def cause(self) -> str:
             text = " ".join(self.errors)
@@ -38,10 +34,20 @@ def _logger(trt: Any) -> Any:
     return Logger()
 
 
+def _started(kind: Any, logger: Any) -> Any:
+    try:
+        return kind(logger)
+    # So the bindings report a null, as when the driver is too old or memory is short.
+    except TypeError as error:
+        raise EngineError(
+            f"tensorrt: it does not start. {logger.cause()} Check the driver, and free memory."
+        ) from error
+
+
 def build(trt: Any, graph: bytes, timings: bytes) -> tuple[bytes, bytes]:
     """A plan in the graph's own types, and the timing cache with what this build has learnt."""
     logger = _logger(trt)
-    builder = trt.Builder(logger)
+    builder = _started(trt.Builder, logger)
     network = builder.create_network(1 << int(trt.NetworkDefinitionCreationFlag.STRONGLY_TYPED))
     parser = trt.OnnxParser(network, logger)
     if not parser.parse(graph):
@@ -73,7 +79,7 @@ class Plan:
             raise
 
     def _load(self, trt: Any, data: bytes) -> None:
-        self._runtime = trt.Runtime(self._logger)
+        self._runtime = _started(trt.Runtime, self._logger)
         self._engine = engine = self._runtime.deserialize_cuda_engine(data)
         if engine is None:
             raise DamagedPlanError(f"tensorrt: the plan does not load. {self._logger.cause()}")

@@ -112,7 +112,6 @@ int sim_cuDeviceGetAttribute(int* value, int attribute, int) {
     return *value = attribute == 75 ? 8 : 7, OK;
 }
 int sim_cuDevicePrimaryCtxRetain(void** context, int) { CALL; return ++retained, *context = &retained, OK; }
-int sim_cuDevicePrimaryCtxRelease(int) { CALL; return retained-- > 0 ? OK : NO_CONTEXT; }
 int sim_cuCtxSetCurrent(void* context) { CALL; return current = context, OK; }
 
 int sim_cuMemAlloc(char** out, size_t size) { BLOCKING; return allocate(device, out, size); }
@@ -219,8 +218,12 @@ int cuGetProcAddress_v2(const char* name, void** out, int, uint64_t, int*) {
     *out = dlsym(dlopen("libcuda.so.1", RTLD_NOW), ("sim_" + std::string(name)).c_str());
     return OK;
 }
+int sim_cuGetProcAddress(const char* name, void** out, int version, uint64_t flags, int* found) {
+    if (found) *found = 0;
+    return cuGetProcAddress_v2(name, out, version, flags, found);
+}
 
-long simulator_objects() { return device.size() + pinned.size() + handles.size() + retained; }
+long simulator_objects() { return device.size() + pinned.size() + handles.size(); }
 long simulator_uploaded_bytes() { return uploaded; }
 long simulator_calls(const char* name) { return calls[name]; }
 long simulator_device_bytes() {

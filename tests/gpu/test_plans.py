@@ -73,3 +73,14 @@ def test_an_old_tensorrt_is_named(model, monkeypatch):
     monkeypatch.setattr(tensorrt, "__version__", "8.6.2")
     with pytest.raises(EngineError, match=r"8\.6\.2 is too old"):
         on_gpu(model)
+
+
+@pytest.mark.parametrize("kind", ["Builder", "Runtime"])
+def test_a_tensorrt_that_does_not_start_gives_its_own_reason(tmp_path, monkeypatch, kind):
+    def refuse(logger):
+        logger.log(tensorrt.ILogger.Severity.WARNING, "Unable to determine GPU memory usage.")
+        raise TypeError("pybind11::init(): factory function returned nullptr")
+
+    monkeypatch.setattr(tensorrt, kind, refuse)
+    with pytest.raises(EngineError, match=r"does not start\..*GPU memory"):
+        on_gpu(mirror(tmp_path))

@@ -12,6 +12,10 @@ from engines import nvml
 
 # A sensor that is switched off reads as -256 °C, or 0 K.
 _PLAUSIBLE_C = (-40, 150)
+# The second is where deploy/compose.yaml mounts the first.
+_BOARD_MODELS = ("proc/device-tree/model", "etc/board-model")
+# Of the hwmon sensors, only processors count: a disk or a radio has other limits.
+_PROCESSOR_SENSORS = ("coretemp", "k10temp")
 _JETSON_GPU_LOADS = ("sys/devices/platform/gpu.0/load", "sys/devices/platform/bus@0/*.gpu/load")
 _JETSON_RAILS = "sys/bus/i2c/drivers/ina3221/*/hwmon/hwmon*/in[1-3]_label"
 
@@ -48,8 +52,10 @@ class Sensors:
     def _temperatures_c(self) -> Iterator[float | None]:
         yield nvml.temperature_c()
         # psutil reads the thermal zones only where there is no hwmon, and a Jetson has both.
-        for pattern in ("sys/class/thermal/thermal_zone*/temp", "sys/class/hwmon/*/temp*_input"):
-            yield from map(_thousandths, self._root.glob(pattern))
+        yield from map(_thousandths, self._root.glob("sys/class/thermal/thermal_zone*/temp"))
+        for path in self._root.glob("sys/class/hwmon/*/temp*_input"):
+            if _text(path.with_name("name")) in _PROCESSOR_SENSORS:
+                yield _thousandths(path)
 
     def temperature_c(self) -> float | None:
         low, high = _PLAUSIBLE_C
@@ -87,7 +93,8 @@ class Sensors:
 
     def board(self) -> str:
         name = re.search(r"^model name\s*: (.*)", _text(self._root / "proc/cpuinfo"), re.M)
-        model = _text(self._root / "proc/device-tree/model") or (name[1] if name else "")
+        models = (_text(self._root / path) for path in _BOARD_MODELS)
+        model = next(filter(None, models), name[1] if name else "")
         cores = f"{psutil.cpu_count()} cores"
         return ", ".join(part for part in (model, cores, nvml.gpu_name()) if part)
 

@@ -139,8 +139,11 @@ class _Context:
     def _enqueue(self, stream):
         (source, array), *outputs = self._arrays.items()
         call(cu.cuMemcpyDtoHAsync, array.ctypes.data, self._addresses[source], array.nbytes, stream)
-        function = cu.CUhostFn(ctypes.cast(self._infer, ctypes.c_void_p).value)
-        call(cu.cuLaunchHostFunc, stream, function, 0)
+        # Past the bindings: in 13.2, their wrapper of a host function lasts for one replay only.
+        address = call(cu.cuGetProcAddress, b"cuLaunchHostFunc", 10000, 0)
+        launch = ctypes.CFUNCTYPE(ctypes.c_int, *[ctypes.c_void_p] * 3)(int(address))
+        if status := launch(int(stream), self._infer, None):
+            raise CudaError("cuLaunchHostFunc", cu.CUresult(status).name)
         for name, array in outputs:
             call(
                 cu.cuMemcpyHtoDAsync, self._addresses[name], array.ctypes.data, array.nbytes, stream
