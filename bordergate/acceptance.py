@@ -17,11 +17,13 @@ from appliance import VERSION
 from appliance.answer import Answer
 from appliance.api.client import LaneError
 from appliance.errors import BordergateError
+from appliance.lane.stages import BUDGETS_MS
 from appliance.unit.acceptance.report import Report, criteria, figures
 from appliance.unit.acceptance.sensors import Sensors
 from appliance.unit.acceptance.soak import soak
 from appliance.unit.acceptance.stages import idle_checks, summarise
 from appliance.unit.home import Home
+from appliance.unit.serving import serving
 from appliance.unit.settings import Settings
 from bordergate.output import progress_bar, say, track
 from bordergate.scratch import running_daemon, scratch_home
@@ -51,7 +53,13 @@ def _twin(home: Home, settings: Settings) -> Iterator[Home]:
         yield twin
 
 
-def _setup(home: Home, plan: Plan, first: Answer, sensors: Sensors) -> dict[str, str]:
+def _digest(values: object) -> str:
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:12]
+
+
+def _setup(
+    home: Home, settings: Settings, plan: Plan, first: Answer, sensors: Sensors
+) -> dict[str, str]:
     """What ought to be the same on every unit of a site."""
     digests = sorted(model.entry.sha256 for model in installed_models(home.models).values())
     return {
@@ -61,14 +69,17 @@ def _setup(home: Home, plan: Plan, first: Answer, sensors: Sensors) -> dict[str,
         # Which CPU back end wins a model can be a toss-up, so those that can run are named.
         "back ends": "; ".join(backends.usable().values()),
         "runs on": "GPU" if set(first.backend.split("+")) & set(backends.ON_GPU) else "CPU",
-        "models": hashlib.sha256(" ".join(digests).encode()).hexdigest()[:12],
-        "bundle": home.site.name if home.has_bundle else "none",
+        "models": _digest(digests),
+        "bundle": home.bundle_id,
+        "limits": _digest([settings.acceptance, *map(settings.budget_ms, BUDGETS_MS)]),
         "profile": first.profile,
-        "workload": plan.workload,
+        "workload": f"{plan.workload}, {len(plan.frames)} frames, a soak of {plan.soak_s:g} s",
     }
 
 
 def accept(home: Home, settings: Settings, plan: Plan) -> Report:
+    if serving(home):
+        say("The unit's own daemon is running, and may slow this one.", "yellow", stderr=True)
     say("Checking the unit", stderr=True)
     doctor, sensors = list(checkup(home, settings.backend, plan.camera)), Sensors()
     say(f"Starting a daemon, timing it, and soaking it for {plan.soak_s:g} s", stderr=True)
@@ -88,14 +99,14 @@ def accept(home: Home, settings: Settings, plan: Plan) -> Report:
                 progress = partial(show, "Soaking", total=plan.soak_s)
                 soaked = soak(verify, first, read, plan.soak_s, callers, progress)
     found = figures(cold_start_s, stages, soaked)
-    idle = [check.name for check in idle_checks(first)]
+    idle = [f"{check.name} ({check.code})" for check in idle_checks(first)]
     held = list(criteria(found, stages, soaked, idle, settings.acceptance))
     return Report(
         format=1,
         unit=plan.unit,
         at=datetime.now(UTC).replace(microsecond=0),
         passed=all(finding.result != "failed" for finding in (*held, *doctor)),
-        setup=_setup(home, plan, first, sensors),
+        setup=_setup(home, settings, plan, first, sensors),
         backend=first.backend,
         figures=found,
         criteria=held,

@@ -108,7 +108,8 @@ def _show_report(report: "Report", paths: list[Path]) -> None:
     _show_stages(report.stages)
     say()
     show_findings([*report.criteria, *(each for each in report.doctor if each.result != "ok")])
-    say(*(("PASS", "bold green") if report.passed else ("FAIL", "bold red")))
+    verdict, style = ("PASS", "bold green") if report.passed else ("FAIL", "bold red")
+    say(f"{verdict}; warnings: {len(report.having('warning'))}", style)
     say("\n".join(map(str, paths)) or "Give --out DIR to keep a report.")
 
 
@@ -140,6 +141,8 @@ def bench(
         return
     if bool(document) != bool(live):
         raise typer.BadParameter("give both --document and --live, or neither")
+    if (name or camera) and not (out or soak):
+        raise typer.BadParameter("--name and --camera belong to acceptance: add --out DIR")
     home, subject = Home(), "your files" if live else "a synthetic traveller"
     settings, (scan, footage) = home.settings(backend=backend), _workload(document, live)
     if not (out or soak):
@@ -153,7 +156,9 @@ def bench(
         return
 
     from bordergate.acceptance import Plan, accept
+    from bordergate.scratch import unwind_on_termination
 
+    unwind_on_termination()
     if out:
         # Found out now, and not after the soak.
         out.mkdir(parents=True, exist_ok=True)

@@ -27,6 +27,12 @@ def _as_row(signed: "Signed") -> Row:
     }
 
 
+def _warn_of_no_models(signed: "Signed") -> None:
+    if not any(name.startswith("models/") for name in signed.manifest.files):
+        warning = "This bundle has no face models, so its units admit nobody."
+        say(f"{warning} Run `bordergate models fetch` where it is made.", "yellow", stderr=True)
+
+
 @app.command()
 def create(
     path: Annotated[Path, typer.Argument(metavar="FILE", dir_okay=False)],
@@ -43,21 +49,21 @@ def create(
     from appliance.unit.home import Home
 
     if path.exists() or not path.parent.is_dir():
-        raise typer.BadParameter("name a new file, in a folder that exists", param_hint="FILE")
+        cause = "it exists, and is never overwritten" if path.exists() else "no such folder"
+        raise typer.BadParameter(cause, param_hint="FILE")
     home = Home()
     keys = Keys(home.keys)
     if not key and not keys.signing_key.exists():
         say(f"Making a signing key. Keep a copy of {keys.signing_key} safe.", "yellow", stderr=True)
     signing_key = read_signing_key(key) if key else keys.own_key()
     signed = creating.create(home, path, name or path.stem, profile, signing_key)
+    _warn_of_no_models(signed)
     in_force = home.settings(profile=profile).profile
     if as_json:
         emit({"path": str(path), "profile": in_force, **_as_row(signed)})
         return
     held = sorted({file.split("/")[0] for file in signed.manifest.files})
     say(f"{path}: {', '.join(held)}; profile {in_force}; {signed.manifest.size / 1e6:.1f} MB")
-    if "models" not in held:
-        say("It holds no face models: run `bordergate models fetch` first.", "yellow")
     say(f"Signer: {signed.signer}", "bold")
     say("A unit's first install needs that as --signer. Send it apart from the file.")
 
@@ -81,6 +87,7 @@ def install(
 
     named = None if signer is None else parse_fingerprint(signer)
     signed = installing.install(Home(), path, named, may_be_older=older)
+    _warn_of_no_models(signed)
     profile = Home().settings().profile
     if as_json:
         emit({"path": str(path), "profile": profile, **_as_row(signed)})

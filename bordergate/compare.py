@@ -16,6 +16,8 @@ _MOST_REPORTS = 2000
 
 
 def _files(paths: list[Path]) -> list[Path]:
+    if len(paths) == 1 and not paths[0].exists():
+        raise InputError("no such file or folder.", paths[0])
     files = [
         file
         for path in paths
@@ -44,9 +46,8 @@ def _show(reports: list["Report"], odd: list[dict[str, str]]) -> None:
             text = "" if value is None else f"{value:.1f}"
             row.append((f"{text} *", "bold yellow") if key in oddities else text)
         rows.append([*row, ("odd" * bool(oddities), "bold yellow")])
-        failed = (f for f in (*report.criteria, *report.doctor) if f.result == "failed")
         notes += [f"{name}: {text}." for text in oddities.values()]
-        notes += [f"{name} failed {finding.check}: {finding.detail}" for finding in failed]
+        notes += [f"{name} failed {f.check}: {f.detail}" for f in report.having("failed")]
     table(["Unit", "Result", *(measure.label for measure in MEASURES.values()), ""], rows)
     say("\n".join(notes) or "No unit stands out.")
 

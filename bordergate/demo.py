@@ -29,9 +29,10 @@ def demo(
     from appliance.audit.log import AuditLog
     from appliance.unit.home import Home
     from bordergate import answers
-    from bordergate.scratch import running_daemon, scratch_home
+    from bordergate.scratch import running_daemon, scratch_home, unwind_on_termination
     from export.synth.travellers import travellers
 
+    unwind_on_termination()
     tell, home = partial(say, stderr=as_json), Home()
     tell(
         "These inputs are synthetic: a Utopia SPECIMEN, and frames made from public-domain photos."
@@ -63,5 +64,5 @@ def demo(
         tell(
             f"Even the holder was referred: with no {packs} weights, nobody is admitted.", "yellow"
         )
-        tell(_WAYS_ON)
+        tell("Install a bundle that has them." if home.has_bundle else _WAYS_ON)
     raise typer.Exit(GOOD if verdict.valid and verdict.records == len(queue) else NOT_GOOD)

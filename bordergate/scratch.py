@@ -1,6 +1,7 @@
 """A throwaway lane: the unit's models, with a daemon and an audit log that are soon deleted."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -15,6 +16,14 @@ from appliance.unit.home import Home
 
 COMMAND = (sys.executable, "-P", "-m", "bordergate")
 DAEMON_LOG = "daemon.log"
+
+
+def unwind_on_termination() -> None:
+    """As Ctrl-C does, so that no daemon or folder outlives the command."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        # Under nohup, a hang-up is to be ignored.
+        if signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, lambda caught, _: sys.exit(128 + caught))
 
 
 @contextmanager

@@ -1,12 +1,14 @@
 """The acceptance run, its sensors and criteria, and comparing units."""
 
 import json
+import os
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
 
 import grpc
+import psutil
 import pynvml
 import pytest
 from hypothesis import given
@@ -14,6 +16,7 @@ from hypothesis import strategies as st
 
 from appliance.answer import Answer
 from appliance.api.client import LaneError
+from appliance.errors import InputError
 from appliance.unit.acceptance.compare import oddities
 from appliance.unit.acceptance.report import Report, criteria, figures
 from appliance.unit.acceptance.sensors import Reading, Sensors
@@ -21,8 +24,9 @@ from appliance.unit.acceptance.soak import Sample, Soak, soak
 from appliance.unit.acceptance.stages import StageSummary
 from appliance.unit.settings import AcceptanceLimits
 from bordergate.acceptance_page import page
+from bordergate.scratch import COMMAND
 from engines import nvml
-from tests.support import cli
+from tests.support import cli, eventually
 
 READING = Reading(40, 400, 55, 30, 9)
 ORIN_NANO = {
@@ -156,7 +160,7 @@ def test_the_odd_unit_of_twenty_is_marked_with_its_cause():
     units[7] = report(setup={"power mode": "7W"}, p50_ms=95)
     units[11] = report(hottest_c=74, power_w=None)
     found = {index: list(each) for index, each in enumerate(oddities(units)) if each}
-    assert found == {7: ["p50_ms", "power mode"], 11: ["hottest_c"]}
+    assert found == {7: ["p50_ms", "power mode"], 11: ["hottest_c", "power_w"]}
     assert oddities(units)[7]["power mode"] == "power mode is 7W; usually MAXN"
 
 
@@ -211,3 +215,21 @@ def test_an_acceptance_run_writes_its_report_and_leaves_the_unit_as_it_was(home,
 def test_a_soak_time_that_is_unclear_is_refused(home, typed):
     done = cli(home, "bench", "--soak", typed)
     assert (done.returncode, "--soak" in done.stderr) == (2, True)
+
+
+def test_a_report_whose_result_was_edited_is_refused(tmp_path):
+    (path := tmp_path / "a.json").write_text(report().model_dump_json())
+    assert Report.read(path).passed
+    path.write_text(path.read_text().replace('"ok"', '"failed"', 1))
+    with pytest.raises(InputError, match="an edited one"):
+        Report.read(path)
+
+
+def test_a_terminated_run_takes_its_daemon_and_folders_with_it(home):
+    environment = os.environ | {"BORDERGATE_HOME": str(home.path)}
+    with psutil.Popen([*COMMAND, "bench", "--soak", "1h"], env=environment) as bench:
+        eventually(lambda: list(home.path.glob(".bench-*/audit.db")))
+        [daemon] = bench.children()
+        twin = Path(daemon.environ()["BORDERGATE_HOME"])
+        bench.terminate()
+    assert not (daemon.is_running() or twin.exists() or list(home.path.glob(".bench-*")))

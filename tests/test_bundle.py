@@ -10,13 +10,19 @@ from tempfile import TemporaryDirectory
 
 import psutil
 import pytest
+from cryptography.hazmat.primitives.serialization import (
+    BestAvailableEncryption,
+    Encoding,
+    NoEncryption,
+    PrivateFormat,
+)
 
 from appliance.audit.log import AuditLog
 from appliance.errors import BordergateError
 from appliance.unit.bundles import archive, install, shelf
 from appliance.unit.bundles.create import create
 from appliance.unit.bundles.keys import Keys, parse_fingerprint
-from appliance.unit.doctor import check_bundle
+from appliance.unit.doctor import check_bundle, check_daemon
 from appliance.unit.home import Home
 from bordergate.scratch import DAEMON_LOG, running_daemon
 from engines.errors import EngineError
@@ -98,6 +104,12 @@ def test_a_bare_unit_verifies_a_traveller_after_one_install(
         (bundle["id"], True)
     ]
 
+    manifest = home.models / "face/pack.toml"
+    manifest.write_text(manifest.read_text().replace("threshold = 0.5", "threshold = 0.05"))
+    for command in (["verify", *files], ["serve"]):
+        done = cli(gate, *command)
+        assert (done.returncode, "face/pack.toml is missing, changed" in done.stderr) == (2, True)
+
     assert cli(gate, "bundle", "rollback", "--json").rows == [{"profile": "gate", "id": None}]
     kinds = [row["kind"] for row in cli(gate, "audit", "list", "--json").rows]
     assert kinds == ["bundle_install", "verification", "bundle_rollback"]
@@ -121,8 +133,9 @@ def test_a_signer_is_trusted_until_its_file_is_deleted(maker, gate):
     (gate.keys / "bundle-signers" / signer).unlink()
     with pytest.raises(BordergateError, match="does not trust"):
         install.install(Home(gate.path), made(maker, "c")[0], None, may_be_older=False)
-    with pytest.raises(BordergateError, match="no longer trusts"):
-        install.rollback(Home(gate.path))
+    for step in (install.rollback, Home.check_bundle):
+        with pytest.raises(BordergateError, match="no longer trusts"):
+            step(Home(gate.path))
     assert in_force(gate) == "b"
 
 
@@ -232,6 +245,7 @@ def test_a_leftover_profile_never_overrides_the_bundles(maker, gate):
     gate.config.write_text("[budgets_ms]\nmatch = 7")
     installed(maker, gate, "b")
     assert Home(gate.path).settings().budgets_ms == {"mrz": 40, "match": 7}
+    assert Home(gate.path).overridden() == ["budgets_ms"]
 
 
 def test_what_would_not_work_or_is_secret_is_not_bundled(maker):
@@ -241,9 +255,13 @@ def test_what_would_not_work_or_is_secret_is_not_bundled(maker):
     with pytest.raises(EngineError, match="damaged"):
         made(maker, "b")
     shutil.rmtree(maker.models)
-    shutil.copy(Keys(maker.keys).signing_key, maker.trust)
-    with pytest.raises(BordergateError, match="private key"):
-        made(maker, "b")
+    key = Keys(maker.keys).own_key()
+    for encoding in (Encoding.PEM, Encoding.DER):
+        for wrapping in (NoEncryption(), BestAvailableEncryption(b"secret")):
+            data = key.private_bytes(encoding, PrivateFormat.PKCS8, wrapping)
+            (maker.trust / "site.cer").write_bytes(data)
+            with pytest.raises(BordergateError, match="private key"):
+                made(maker, "b")
     assert not maker.path.with_name("b.bundle").exists()
 
 
@@ -254,7 +272,10 @@ def test_a_running_daemon_keeps_to_one_bundle_even_when_its_worker_is_replaced(m
         shutil.copytree(OWN_PACK, maker.models / "own")
         manifest = maker.models / "own/pack.toml"
         manifest.write_text(manifest.read_text().replace("models.outline_edges", "models.extra"))
-        installed(maker, gate, "b")
+        assert check_daemon(Home(gate.path), None).result == "ok"
+        for name in "bcd":
+            installed(maker, gate, name)
+        assert check_daemon(Home(gate.path), None).result == "failed"
         psutil.Process(daemon.pid).children()[0].kill()
         eventually(lambda: "starting another" in (gate.path / DAEMON_LOG).read_text())
         eventually(lambda: not client.is_ready())

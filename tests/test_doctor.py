@@ -115,6 +115,7 @@ def test_a_changed_or_emptied_log_fails(home):
         database.execute("UPDATE records SET body = '{}'")
     assert "Record 1 was changed" in doctor.check_audit(home).detail
     home.audit_db.write_bytes(b"")
+    doctor.check_clock(home, LATER)
     assert "emptied" in doctor.check_audit(home).detail
 
 
@@ -150,7 +151,7 @@ def test_a_recording_stands_for_a_camera_and_a_named_one_must_exist(frames, tmp_
     for frame in frames:
         video.write(np.ascontiguousarray(frame[..., ::-1]))
     video.release()
-    assert camera.check_camera(path).result == "ok"
+    assert camera.check_camera(path).detail == "The recording gives moving pictures of 500×480."
 
 
 def test_health_follows_the_daemon(home):

@@ -4,14 +4,13 @@ import logging
 import math
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from datetime import date
 from threading import Event
 
 import grpc
-from filelock import FileLock, Timeout
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
@@ -27,6 +26,7 @@ from appliance.lane.judge import Judge
 from appliance.lane.protocol import Request
 from appliance.lane.supervisor import NotReadyError, QueueFullError, Supervisor
 from appliance.unit.home import Home
+from appliance.unit.serving import sole_daemon
 from appliance.unit.settings import Settings
 
 _log = logging.getLogger(__name__)
@@ -82,20 +82,6 @@ class _Lane(bordergate_pb2_grpc.LaneServicer):
         return to_message(answer)
 
 
-@contextmanager
-def _sole_daemon(home: Home) -> Iterator[None]:
-    if len(os.fsencode(home.socket)) > _LONGEST_SOCKET_PATH:
-        raise BordergateError(f"{home.socket}: too long for a socket. Shorten BORDERGATE_HOME.")
-    try:
-        held = FileLock(home.path / "serve.lock", blocking=False).acquire()
-    except Timeout as error:
-        raise BordergateError(
-            f"{home.path}: a daemon is serving here. Give each lane its own BORDERGATE_HOME."
-        ) from error
-    with held:
-        yield
-
-
 def _grpc_server(settings: Settings) -> grpc.Server:
     threads = settings.queue_length + 1 + _SPARE_THREADS
     options = [("grpc.max_receive_message_length", LARGEST_REQUEST_BYTES)]
@@ -112,6 +98,8 @@ def _stop(server: grpc.Server, supervisor: Supervisor, grace_s: float) -> None:
 
 def serve(home: Home, settings: Settings, stop: Event) -> None:
     """Until `stop` is set. Travellers who are in hand by then still get their answers."""
+    if len(os.fsencode(home.socket)) > _LONGEST_SOCKET_PATH:
+        raise BordergateError(f"{home.socket}: too long for a socket. Shorten BORDERGATE_HOME.")
     profile, status = home.profile(settings.profile), health.HealthServicer()
 
     def announce(is_ready: bool) -> None:
@@ -121,7 +109,7 @@ def serve(home: Home, settings: Settings, stop: Event) -> None:
 
     announce(False)
     with ExitStack() as stack:
-        stack.enter_context(_sole_daemon(home))
+        stack.enter_context(sole_daemon(home, profile.name))
         judge = Judge(
             settings, profile, stack.enter_context(AuditLog(home.audit_db)), offline=False
         )

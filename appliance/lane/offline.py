@@ -14,6 +14,7 @@ from appliance.unit.settings import Settings
 
 class OfflineLane:
     def __init__(self, home: Home, settings: Settings, log: AuditLog) -> None:
+        home.check_bundle()
         self._judge = Judge(settings, home.profile(settings.profile), log, offline=True)
         self.pipeline = Pipeline(home.engines(settings.backend))
 

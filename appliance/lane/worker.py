@@ -8,7 +8,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from appliance.errors import InputError
+from appliance.errors import BordergateError, InputError
 from appliance.images.footage import Stills
 from appliance.lane.pipeline import Pipeline
 from appliance.lane.protocol import Finished, Request
@@ -37,8 +37,9 @@ def _release_memory() -> None:
 def _work(supervisor: Connection, home: Home, backend: str | None) -> None:
     trials = set(home.engine_cache.glob("*"))
     try:
+        home.check_bundle()
         pipeline = Pipeline(home.engines(backend))
-    except EngineError as error:
+    except (BordergateError, EngineError) as error:
         supervisor.send(Finished(str(error)))
         return
     if set(home.engine_cache.glob("*")) - trials:

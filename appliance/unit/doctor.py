@@ -15,9 +15,10 @@ from appliance.audit.log import AuditError, AuditLog
 from appliance.errors import BordergateError
 from appliance.face import liveness, matching
 from appliance.unit.bundles.archive import Signed
-from appliance.unit.bundles.install import damage
+from appliance.unit.bundles.soundness import MEND, fault_in
 from appliance.unit.finding import Finding
 from appliance.unit.home import Home
+from appliance.unit.serving import serving
 from engines import backends, selection
 from engines.errors import EngineError
 from engines.store import EngineStore
@@ -40,13 +41,27 @@ _GPU_SIGNS = (Path("/dev/nvidiactl"), Path("/etc/nv_tegra_release"))
 def check_bundle(home: Home) -> Finding:
     if not home.has_bundle:
         return Finding.ok("bundle", "None: the unit runs on its own folders.")
-    if fault := damage(home.site):
-        return Finding.failed("bundle", f"{fault}.", "Install the bundle again.")
+    if fault := fault_in(home, home.site):
+        return Finding.failed("bundle", f"No traveller is served: {fault}.", MEND)
     signed = Signed.unpacked_in(home.site)
     return Finding.ok("bundle", f"{signed.manifest.name} is whole, as {signed.signer} signed it.")
 
 
-def check_profile(profile: Profile) -> Finding:
+def check_daemon(home: Home, profile: Profile | None) -> Finding:
+    if (daemon := serving(home)) is None:
+        return Finding.ok("daemon", "None is running.")
+    detail = f"It is running with the profile {daemon.profile}"
+    if daemon.bundle != home.bundle_id:
+        return Finding.failed("daemon", f"{detail}, and not on the active bundle.", "Restart it.")
+    if profile and daemon.profile != profile.name:
+        return Finding.warning("daemon", f"{detail}, not {profile.name}.", "Restart it.")
+    return Finding.ok("daemon", f"{detail}.")
+
+
+def check_settings(home: Home, profile: Profile) -> Finding:
+    if keys := home.overridden():
+        detail = f"This unit overrides the bundle's {', '.join(keys)}."
+        return Finding.warning("settings", detail, f"Take them out of {home.config}.")
     if profile.name == "demo":
         mend = "Name another in the settings before travellers come."
         return Finding.warning("settings", "The demo profile authenticates no document.", mend)
@@ -68,9 +83,9 @@ def check_backends() -> Iterator[Finding]:
         )
 
 
-def check_engines(store: EngineStore) -> Iterator[Finding]:
+def check_engines(home: Home, store: EngineStore) -> Iterator[Finding]:
     for role in (role for role in (*matching.ROLES, *liveness.ROLES) if role not in store.models):
-        mend = "Install a bundle that holds it, or run `bordergate models fetch`."
+        mend = "Install a bundle with it." if home.has_bundle else "Run `bordergate models fetch`."
         yield Finding.failed(f"model {role}", "Not installed, so nobody is admitted.", mend)
     records = [selection.recorded(model, store.cache_dir) for model in store.models.values()]
     if not all(record and record.checked_on == "tasks" for record in records):
@@ -91,7 +106,8 @@ def _latest_known_time(home: Home) -> tuple[datetime, str]:
     known = [(_EARLIEST, "this version was written")]
     with suppress(OSError, BordergateError):
         known.append((Signed.unpacked_in(home.site).manifest.created, "the bundle was made"))
-    if home.audit_db.exists():
+    # Opening an emptied log would start it afresh, and hide that.
+    if home.audit_db.exists() and home.audit_db.stat().st_size:
         with suppress(AuditError, ValueError, TypeError), AuditLog(home.audit_db) as log:
             for record in log.records(last=1):
                 at = datetime.fromisoformat(record.at).astimezone(UTC)
@@ -168,7 +184,10 @@ def check_trust(home: Home, profile: Profile | None) -> Finding:
 
 def check_audit(home: Home) -> Finding:
     if not home.audit_db.exists():
-        return Finding.ok("audit log", "No records yet.")
+        if not home.has_bundle:
+            return Finding.ok("audit log", "No records yet.")
+        detail = "It is gone, though installing the bundle wrote to it."
+        return Finding.failed("audit log", detail, "Put it back, or tell the site's auditor.")
     mend = "Stop the daemon, move audit.db* aside as evidence, and tell the site's auditor."
     if not home.audit_db.stat().st_size:
         return Finding.failed("audit log", f"{home.audit_db} has been emptied.", mend)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 
 from appliance.errors import BordergateError
-from appliance.unit.bundles.shelf import Shelf
+from appliance.unit.bundles.shelf import NO_BUNDLE, Shelf
 from appliance.unit.location import SOCKET_NAME, home_path
 from appliance.unit.settings import Settings
 from rules.profile import SHIPPED, Profile, parse_profile
@@ -66,6 +66,26 @@ class Home:
     @property
     def has_bundle(self) -> bool:
         return self.site != self.path
+
+    @property
+    def bundle_id(self) -> str:
+        return self.site.name if self.has_bundle else NO_BUNDLE
+
+    def check_bundle(self) -> None:
+        """Before a traveller is judged by it."""
+        if self.has_bundle:
+            # Imported here because a unit with no bundle has no use for cryptography.
+            from appliance.unit.bundles.soundness import require_sound
+
+            require_sound(self)
+
+    def overridden(self) -> list[str]:
+        """The settings in which the unit's own file departs from the bundle's."""
+        if not self.has_bundle:
+            return []
+        signed = _validated(_read_settings(self.site / CONFIG), self.site).model_dump()
+        ours = self.settings().model_dump(exclude={"backend", "profile"})
+        return [key for key, value in ours.items() if value != signed[key]]
 
     def settings(self, **overrides: str | None) -> Settings:
         """A bundle's settings, under the unit's own, under any command-line options."""

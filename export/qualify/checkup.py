@@ -17,7 +17,7 @@ from export.qualify.known_answers import known_answers
 def _models(home: Home, backend: str | None) -> Iterator[Finding]:
     try:
         with closing(home.engines(backend)) as store:
-            yield from doctor.check_engines(store)
+            yield from doctor.check_engines(home, store)
             yield from known_answers(store)
     except (EngineError, OSError) as error:
         mend = "Mend the back end or the pack, and run `bordergate engines build`."
@@ -28,11 +28,12 @@ def checkup(home: Home, backend: str | None, camera: Path | None) -> Iterator[Fi
     try:
         settings = home.settings(backend=backend)
         profile = home.profile(settings.profile)
-        yield doctor.check_profile(profile)
+        yield doctor.check_settings(home, profile)
     except (BordergateError, OSError) as error:
         yield Finding.failed("settings", str(error), "Mend the file: the daemon will not start.")
         settings, profile = None, None
     yield doctor.check_bundle(home)
+    yield doctor.check_daemon(home, profile)
     yield from doctor.check_backends()
     yield from _models(home, settings.backend if settings else backend or "onnxruntime")
     yield check_camera(camera)

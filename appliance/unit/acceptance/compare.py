@@ -34,6 +34,9 @@ _FEWEST_FOR_A_SPREAD = 5
 def _odd_figures(reports: Sequence[Report], key: str) -> Iterator[tuple[int, str]]:
     measure = MEASURES[key]
     values = {i: v for i, r in enumerate(reports) if (v := getattr(r.figures, key)) is not None}
+    if 2 * len(values) >= len(reports):
+        for index in set(range(len(reports))) - values.keys():
+            yield index, f"{measure.label} was not measured; usually it is"
     if len(values) < 2:
         return
     # Of two units neither is usual, so the better one sets the mark.

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import AwareDatetime, BaseModel
+from pydantic import AwareDatetime, BaseModel, model_validator
 
 from appliance.errors import InputError
 from appliance.unit.acceptance.soak import Soak
@@ -46,6 +46,15 @@ class Report(BaseModel, frozen=True, allow_inf_nan=False):
     stages: list[StageSummary]
     soak: Soak
 
+    def having(self, result: str) -> list[Finding]:
+        return [each for each in (*self.criteria, *self.doctor) if each.result == result]
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.passed == bool(self.having("failed")):
+            raise ValueError("its result does not follow from its findings")
+        return self
+
     @classmethod
     def read(cls, path: Path) -> "Report":
         if not path.is_file():
@@ -54,7 +63,7 @@ class Report(BaseModel, frozen=True, allow_inf_nan=False):
             with path.open("rb") as file:
                 return cls.model_validate(json.loads(file.read(_LARGEST_BYTES)))
         except (ValueError, RecursionError) as error:
-            cause = "not a report. Give the .json file that `bordergate bench --out` wrote."
+            cause = "not a report, or an edited one. Give the .json that `bench --out` wrote."
             raise InputError(cause, path) from error
 
 
@@ -122,7 +131,7 @@ def criteria(
     slow = "Check the power mode and what else is running, and run `bordergate engines build`."
     cool = "Check the fan, the heat sink and the enclosure's vents."
     detail = f"No verdict from {', '.join(idle)}." if idle else "Every stage did its work."
-    yield _held("workload", not idle, detail, "Install every model, and use a clear page and face.")
+    yield _held("workload", not idle, detail, "Mend what the code names: see docs/checks.md.")
     yield _at_most("cold start", found.cold_start_s, limits.longest_cold_start_s, "s", slow)
     yield _budgets(stages, f"{slow} Or set budgets_ms for this hardware.")
     detail = f"{found.a_minute:.0f} a minute; at least {limits.fewest_a_minute:g}."

@@ -74,7 +74,10 @@ class Signed:
 
     @classmethod
     def unpacked_in(cls, folder: Path) -> "Signed":
-        return cls((folder / MANIFEST).read_bytes(), (folder / SIGNATURE).read_bytes(), folder)
+        try:
+            return cls((folder / MANIFEST).read_bytes(), (folder / SIGNATURE).read_bytes(), folder)
+        except FileNotFoundError as error:
+            raise InputError("the bundle's files are missing. Install it again.", folder) from error
 
 
 def _check_limits(files: Collection[object], size: int, path: Path) -> None:
@@ -112,7 +115,7 @@ def write(path: Path, name: str, files: Mapping[str, Path], key: Ed25519PrivateK
 @contextmanager
 def opened(path: Path) -> Iterator[tuple[ZipFile, Signed]]:
     if not path.is_file():
-        raise InputError("no such file.", path)
+        raise InputError("no such file. Give the one that `bordergate bundle create` wrote.", path)
     try:
         with ZipFile(path) as archive:
             for entry in archive.infolist():

@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import tomli_w
+from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives.serialization import load_der_private_key
 
 from appliance.errors import BordergateError
 from appliance.unit.bundles import archive
@@ -14,6 +17,7 @@ from appliance.unit.bundles.install import check_usable
 from appliance.unit.home import CONFIG, SITE_FOLDERS, Home
 
 _LARGEST_KEY_BYTES = 1 << 20
+_KEY_STORES = (".jks", ".key", ".p12", ".pfx")
 
 
 def _files(folder: Path) -> Iterator[Path]:
@@ -29,16 +33,30 @@ def _files(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
 
 
+def _is_a_private_key(path: Path) -> bool:
+    data = path.read_bytes() if path.stat().st_size <= _LARGEST_KEY_BYTES else b""
+    if path.suffix.lower() in _KEY_STORES or b"PRIVATE KEY-----" in data:
+        return True
+    # It raises TypeError for a key that wants a passphrase.
+    with suppress(TypeError, UnsupportedAlgorithm):
+        try:
+            load_der_private_key(data, None, unsafe_skip_rsa_key_validation=True)
+        except ValueError:
+            return False
+    return True
+
+
 def _check_public(path: Path) -> None:
     if not path.is_file():
         raise BordergateError(f"{path}: not a plain file. Remove it.")
-    if path.stat().st_size <= _LARGEST_KEY_BYTES and b"PRIVATE KEY-----" in path.read_bytes():
-        raise BordergateError(f"{path}: it holds a private key, and a bundle is not secret.")
+    if _is_a_private_key(path):
+        raise BordergateError(f"{path}: it can hold a private key, and a bundle is not secret.")
 
 
 def create(
     home: Home, path: Path, name: str, profile: str | None, key: Ed25519PrivateKey
 ) -> archive.Signed:
+    home.check_bundle()
     settings = home.settings(profile=profile)
     check_usable(home, settings)
     folders = [home.site / each for each in SITE_FOLDERS]

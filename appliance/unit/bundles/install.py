@@ -12,15 +12,18 @@ from appliance.errors import BordergateError, InputError
 from appliance.unit.bundles import archive
 from appliance.unit.bundles.archive import Signed
 from appliance.unit.bundles.keys import Keys
+from appliance.unit.bundles.soundness import fault_in
 from appliance.unit.home import Home
+from appliance.unit.serving import serving
 from appliance.unit.settings import Settings
 from engines.errors import EngineError
 from engines.files import staging_name, sync
 
 
 def check_usable(home: Home, settings: Settings) -> None:
-    """The profile loads, and every model runs on the reference back end."""
-    home.profile(settings.profile)
+    """Every profile loads, and every model runs on the reference back end."""
+    for name in (settings.profile, *(path.stem for path in home.profiles.glob("[!.]*.toml"))):
+        home.profile(name)
     store = home.engines("onnxruntime")
     for role in store.models:
         try:
@@ -30,18 +33,6 @@ def check_usable(home: Home, settings: Settings) -> None:
         # ONNX Runtime's errors share no narrower base.
         except Exception as error:
             raise EngineError(f"{role}: the model does not run. {error}") from error
-
-
-def damage(folder: Path) -> str | None:
-    """What is wrong with an unpacked bundle, if anything."""
-    try:
-        signed = Signed.unpacked_in(folder)
-    except (OSError, InputError):
-        return "its manifest is missing or damaged"
-    if signed.id != folder.name:
-        return "its manifest is another bundle's"
-    name = archive.first_difference(signed.manifest, folder)
-    return name and f"{name} is missing, changed or added"
 
 
 @contextmanager
@@ -78,7 +69,7 @@ def _check_signer(home: Home, signed: Signed, named: str | None, path: Path) -> 
 
 def _check_not_older(home: Home, signed: Signed, path: Path) -> None:
     active = None
-    with suppress(OSError, InputError):
+    with suppress(InputError):
         active = (folder := home.shelf.active()) and Signed.unpacked_in(folder).manifest
     if active and signed.manifest.created < active.created:
         raise InputError(
@@ -101,7 +92,8 @@ def install(home: Home, path: Path, signer: str | None, *, may_be_older: bool) -
         try:
             archive.unpack(members, signed, staged)
             _check_unit_with(home, staged)
-            if place.exists() and damage(place):
+            Keys(home.keys).trust(signed.signer)
+            if place.exists() and fault_in(home, place):
                 place.rename(staging_name(place))
             if not place.exists():
                 staged.rename(place)
@@ -111,8 +103,7 @@ def install(home: Home, path: Path, signer: str | None, *, may_be_older: bool) -
         if history[-1] != signed.id:
             earlier = [each for each in history if each != signed.id]
             _switch(home, "bundle_install", [*earlier, signed.id], signed.signer)
-        Keys(home.keys).trust(signed.signer)
-        home.shelf.tidy()
+        home.shelf.tidy(in_use=daemon.bundle if (daemon := serving(home)) else None)
     return signed
 
 
@@ -121,11 +112,10 @@ def rollback(home: Home) -> Signed | None:
     with _sole_changer(home) as history:
         if len(history) < 2:
             raise BordergateError("There is no earlier bundle to roll back to.")
-        signed, place = None, home.shelf.place(history[-2])
-        if place and (fault := damage(place)):
-            raise BordergateError(f"{place}: {fault}. Install the earlier bundle with --older.")
-        if place and (signed := Signed.unpacked_in(place)).signer not in Keys(home.keys).trusted():
-            raise BordergateError(f"{place}: this unit no longer trusts its signer.")
+        place = home.shelf.place(history[-2])
+        if place and (fault := fault_in(home, place)):
+            raise BordergateError(f"{place}: {fault}. Install an earlier bundle with --older.")
+        signed = Signed.unpacked_in(place) if place else None
         _check_unit_with(home, place or home.path)
         # Its files stay until the next install, since a daemon may still be running on them.
         _switch(home, "bundle_rollback", history[:-1], signed.signer if signed else None)

@@ -35,7 +35,7 @@ def parse_fingerprint(typed: str) -> str:
 def read_signing_key(path: Path) -> Ed25519PrivateKey:
     try:
         key = serialization.load_pem_private_key(path.read_bytes(), None)
-    except (ValueError, TypeError):
+    except (FileNotFoundError, ValueError, TypeError):
         key = None
     if not isinstance(key, Ed25519PrivateKey):
         raise BordergateError(f"{path}: not an Ed25519 private key in PEM, without a passphrase.")

@@ -47,9 +47,9 @@ class Shelf:
         kept = _State(format=1, history=history[-_KEPT:])
         write_atomically(self._state, kept.model_dump_json().encode())
 
-    def tidy(self) -> None:
+    def tidy(self, in_use: str | None) -> None:
         """Deletes the bundles that have left the history, and what an interruption left behind."""
-        history = self.history()
+        kept = [*self.history(), in_use]
         for path in self.folder.iterdir():
-            if path.is_dir() and path.name not in history:
+            if path.is_dir() and path.name not in kept:
                 shutil.rmtree(path)
