@@ -16,7 +16,7 @@ from engines.errors import EngineError
 from engines.trials import Trial
 from engines.variant import Variant
 from export.qualify import build
-from export.qualify.cases import specimens
+from export.qualify.cases import site_pictures, specimens
 from export.qualify.jury import Jury, Verdict
 from export.synth import travellers
 from export.synth.specimen import Holder, passport_page
@@ -142,6 +142,14 @@ def test_int8_is_kept_only_where_it_holds_on_pictures_that_it_was_not_calibrated
         path.unlink()
     listed = cli(home, "engines", "list", "--json").rows
     assert not any(row["built"] or row["precision"] == "int8" for row in listed)
+
+
+def test_a_sites_pictures_are_halved_and_lose_their_names(tmp_path):
+    for number in range(300):
+        (tmp_path / f"Eriksson {number:03}.jpg").touch()
+    first, second = site_pictures(tmp_path)
+    assert len({case.page for case in first} ^ {case.page for case in second}) == 200
+    assert [case.name for case in first[:2]] == ["picture 1", "picture 4"]
 
 
 def test_too_small_a_calibration_folder_is_refused(home, tmp_path):

@@ -22,7 +22,7 @@ from appliance.errors import BordergateError
 from appliance.unit.bundles import archive, install, shelf
 from appliance.unit.bundles.create import create
 from appliance.unit.bundles.keys import Keys, parse_fingerprint
-from appliance.unit.doctor import check_bundle, check_daemon
+from appliance.unit.doctor.setup import check_bundle, check_daemon
 from appliance.unit.home import Home
 from bordergate.scratch import DAEMON_LOG, running_daemon
 from engines.errors import EngineError

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from appliance.audit.log import AuditLog
-from appliance.unit import camera, doctor
+from appliance.unit.doctor import camera, machine, setup
 from appliance.unit.home import Home
 from bordergate.scratch import running_daemon
 from export.qualify.known_answers import known_answers
@@ -75,19 +75,19 @@ def test_a_damaged_model_is_named(own_home, face_pack):
 
 
 def test_a_clock_behind_the_software_or_the_log_fails(home, monkeypatch):
-    monkeypatch.setattr(doctor, "is_clock_disciplined", lambda: True)
-    assert doctor.check_clock(home, LATER).result == "ok"
-    assert doctor.check_clock(home, datetime(1970, 1, 1, tzinfo=UTC)).result == "failed"
-    monkeypatch.setattr(doctor, "_EARLIEST", datetime(2000, 1, 1, tzinfo=UTC))
+    monkeypatch.setattr(machine, "is_clock_disciplined", lambda: True)
+    assert machine.check_clock(home, LATER).result == "ok"
+    assert machine.check_clock(home, datetime(1970, 1, 1, tzinfo=UTC)).result == "failed"
+    monkeypatch.setattr(machine, "_EARLIEST", datetime(2000, 1, 1, tzinfo=UTC))
     yesterday = datetime.now(UTC) - timedelta(1)
-    assert doctor.check_clock(home, yesterday).result == "ok"
+    assert machine.check_clock(home, yesterday).result == "ok"
     with AuditLog(home.audit_db) as log:
         log.append("test", {})
     assert (
-        "before the last audit record" in failures([doctor.check_clock(home, yesterday)])["clock"]
+        "before the last audit record" in failures([machine.check_clock(home, yesterday)])["clock"]
     )
-    monkeypatch.setattr(doctor, "is_clock_disciplined", lambda: False)
-    assert doctor.check_clock(home, LATER).result == "warning"
+    monkeypatch.setattr(machine, "is_clock_disciplined", lambda: False)
+    assert machine.check_clock(home, LATER).result == "warning"
 
 
 @pytest.mark.parametrize(
@@ -102,29 +102,29 @@ def test_a_clock_behind_the_software_or_the_log_fails(home, monkeypatch):
 def test_a_full_or_forgetful_disk_is_noticed(home, monkeypatch, free, kind, result):
     mounts = [("/", "overlay"), (str(home.path.resolve()), kind), ("/elsewhere/far/away", "tmpfs")]
     partitions = [SimpleNamespace(mountpoint=point, fstype=each) for point, each in mounts]
-    monkeypatch.setattr(doctor.psutil, "disk_partitions", lambda all: partitions)
-    monkeypatch.setattr(doctor.shutil, "disk_usage", lambda _: SimpleNamespace(free=free))
-    assert doctor.check_disk(home).result == result
+    monkeypatch.setattr(machine.psutil, "disk_partitions", lambda all: partitions)
+    monkeypatch.setattr(machine.shutil, "disk_usage", lambda _: SimpleNamespace(free=free))
+    assert machine.check_disk(home).result == result
 
 
 def test_a_changed_or_emptied_log_fails(home):
     with AuditLog(home.audit_db) as log:
         log.append("test", {"n": 1})
-    assert doctor.check_audit(home).result == "ok"
+    assert setup.check_audit(home).result == "ok"
     with closing(sqlite3.connect(home.audit_db, isolation_level=None)) as database:
         database.execute("UPDATE records SET body = '{}'")
-    assert "Record 1 was changed" in doctor.check_audit(home).detail
+    assert "Record 1 was changed" in setup.check_audit(home).detail
     home.audit_db.write_bytes(b"")
-    doctor.check_clock(home, LATER)
-    assert "emptied" in doctor.check_audit(home).detail
+    machine.check_clock(home, LATER)
+    assert "emptied" in setup.check_audit(home).detail
 
 
 def test_the_trust_store_is_judged_by_the_profile(home):
-    assert doctor.check_trust(home, home.profile("demo")).result == "ok"
-    assert doctor.check_trust(home, home.profile("gate")).result == "warning"
+    assert setup.check_trust(home, home.profile("demo")).result == "ok"
+    assert setup.check_trust(home, home.profile("gate")).result == "warning"
     home.trust.mkdir()
     (home.trust / "cut short.pem").touch()
-    assert doctor.check_trust(home, home.profile("demo")).result == "failed"
+    assert setup.check_trust(home, home.profile("demo")).result == "failed"
 
 
 @pytest.mark.parametrize(

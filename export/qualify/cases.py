@@ -62,5 +62,7 @@ def site_pictures(folder: Path) -> tuple[list[Case], list[Case]]:
             f"Give {FEWEST_PICTURES} or more, of pages and of faces at the camera.",
             folder,
         )
-    cases = [Case(str(p.relative_to(folder)), p, [p]) for p in spread(paths, MOST_PICTURES)]
+    # A fault is stored with its case's name, and a file's name could be a traveller's.
+    numbered = spread(list(enumerate(paths, 1)), MOST_PICTURES)
+    cases = [Case(f"picture {number}", path, [path]) for number, path in numbered]
     return cases[::2], cases[1::2]
