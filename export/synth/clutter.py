@@ -65,7 +65,7 @@ def desk_things(rng: Generator, canvas: Pixels, quad: Floats) -> None:
             shadow, width = canvas.copy(), extent.mean() * rng.uniform(0.012, 0.05)
             _stroke(shadow, path + rng.normal(0, 1.2 * width, 2), (0, 0, 0), width * 1.6)
             cv2.addWeighted(shadow, depth := rng.uniform(0, 0.3), canvas, 1 - depth, 0, canvas)
-            _stroke(canvas, path, colour(rng, 0, rng.choice([40, 40, 255]), 8), width)
+            _stroke(canvas, path, colour(rng, 0, int(rng.choice([40, 40, 255])), 8), width)
         elif kind < 0.7:
             length, width = extent.mean() * rng.uniform((0.3, 0.04), (0.9, 0.14))
             pen = start + np.outer([-0.5, 0.2, 0.5], _heading(angle)) * length

@@ -87,8 +87,10 @@ def cover(
 ) -> Cover:
     """Most are small and aimed at what tells E from F: those are the ones that mislead."""
     opacity: Floats = np.zeros(shape, np.float32)
-    kind = rng.choice(["glare", "skin", "dirt", "thing", "paper"], p=[0.47, 0.17, 0.22, 0.08, 0.06])
-    form = rng.choice(["spot", "scratch", "blot"], p=[0.6, 0.2, 0.2])
+    kind = str(
+        rng.choice(["glare", "skin", "dirt", "thing", "paper"], p=[0.47, 0.17, 0.22, 0.08, 0.06])
+    )
+    form = str(rng.choice(["spot", "scratch", "blot"], p=[0.6, 0.2, 0.2]))
     middle = np.array([CELL_WIDTH, CELL_HEIGHT]) / 2
     for cell in rng.integers(3, len(classes) - 3, 1 if form == "blot" else rng.integers(1, 4)):
         spot = rng.normal(middle, (10, 28 if form == "blot" else 12))

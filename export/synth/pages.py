@@ -132,7 +132,7 @@ def identity_page(rng: Generator) -> Page:
     spacing = pitch * (rng.uniform(1.4, 2) if rows == 3 else rng.uniform(1.6, 2.8))
     centres = height - pitch * rng.uniform(1.2, 3.2) - spacing * np.arange(rows)[::-1]
     top = int(centres[0] - pitch * rng.uniform(1.2, 3))
-    radius = rng.choice([0, rng.uniform(10, 24)], p=[0.3, 0.7])
+    radius = float(rng.choice([0, rng.uniform(10, 24)], p=[0.3, 0.7]))
     if rng.random() < 0.2 or paper.min() > 240:
         cv2.rectangle(paper, (0, 0), (_WIDTH_PX - 1, height - 1), colour(rng, 0, 190), 3)
         radius = 0

@@ -78,7 +78,7 @@ def newsprint(rng: Generator, side: int) -> Pixels:
 def full_page(rng: Generator) -> Page:
     aspect = rng.choice([1.414, 1.294, rng.uniform(1, 1.9), 0.74], p=[0.5, 0.2, 0.17, 0.13])
     height, kind = int(_WIDTH_PX * aspect), rng.random()
-    tint = rng.choice([4, 12, 40], p=[0.7, 0.18, 0.12])
+    tint = int(rng.choice([4, 12, 40], p=[0.7, 0.18, 0.12]))
     paper = wash(rng, _WIDTH_PX, height, colour(rng, 205, 255, tint), 2)
     left, top = (rng.uniform(0.04, (0.16, 0.13)) * (_WIDTH_PX, height)).astype(int)
     bottom = int(height * rng.choice([rng.uniform(0.35, 0.9), rng.uniform(0.85, 0.96)]))

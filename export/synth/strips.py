@@ -121,7 +121,7 @@ def _recorded(rng: Generator, picture: Floats) -> tuple[Pixels, bool]:
         seen = camera.record(rng, cv2.resize(picture, size, interpolation=cv2.INTER_AREA))
     if rng.random() < 0.15:
         seen = cv2.cvtColor(cv2.cvtColor(seen, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
-    enlarge = rng.choice([cv2.INTER_LINEAR, cv2.INTER_CUBIC], p=[0.8, 0.2])
+    enlarge = int(rng.choice([cv2.INTER_LINEAR, cv2.INTER_CUBIC], p=[0.8, 0.2]))
     is_legible = least < _SOFTEST and pitch_px > 4
     return cv2.resize(seen, (WIDTH_PX, HEIGHT_PX), interpolation=enlarge), is_legible
 
@@ -143,7 +143,7 @@ def strip_sample(rng: Generator) -> tuple[Pixels, Floats]:
         return cv2.remap(layer, map_x, map_y.astype(np.float32), cv2.INTER_LINEAR)
 
     density = rng.uniform(0.3, 1) if rng.random() < 0.4 else rng.uniform(0.75, 1)
-    paper = np.array(colour(rng, 170, 265, rng.choice([2, 14, 40]))).clip(30)
+    paper = np.array(colour(rng, 170, 265, int(rng.choice([2, 14, 40])))).clip(30)
     picture = _printed(rng, rectified(sheet).astype(np.float32) / 255, paper, density)
     if rng.random() < 0.7:
         picture *= cv2.merge([camera.lighting(rng, _WIDTH, _HEIGHT)] * 3)
