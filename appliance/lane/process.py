@@ -1,5 +1,6 @@
 """The supervisor's handle on one worker process."""
 
+import pickle
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -51,7 +52,8 @@ class WorkerProcess:
 
     def examine(self, request: Request, limit_s: float) -> Iterator[Step | Finished]:
         with self._watchdog(limit_s):
-            self._connection.send(request)
+            # A broken `send` leaves a view of a BytesIO, and Python 3.12 crashes on collecting it.
+            self._connection.send_bytes(pickle.dumps(request))
             while isinstance(message := self._connection.recv(), Step):
                 yield message
         yield message
