@@ -1,8 +1,13 @@
-"""Writes that survive a power cut whole, or not at all."""
+"""Names for cached files, and writes that survive a power cut whole or not at all."""
 
+import hashlib
 import os
 from pathlib import Path
 from uuid import uuid4
+
+
+def short_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def sync(path: Path) -> None:

@@ -1,6 +1,5 @@
 """Chooses each model's back end, from trials that hold until model, library or device changes."""
 
-import hashlib
 import logging
 import platform
 import re
@@ -15,7 +14,7 @@ from pydantic import TypeAdapter
 
 from engines import backends, graphs
 from engines.errors import EngineError
-from engines.files import write_atomically
+from engines.files import short_digest, write_atomically
 from engines.pack import Model
 from engines.trials import Trial, quick_trials
 from engines.variant import Variant
@@ -28,6 +27,10 @@ _BUILD = "Run `bordergate engines build`"
 class Record:
     checked_on: Literal["probes", "tasks"]  # `engines build` checks on tasks
     trials: list[Trial]
+
+    @property
+    def is_built(self) -> bool:
+        return self.checked_on == "tasks"
 
 
 _RECORD = TypeAdapter(Record)
@@ -46,7 +49,7 @@ def _platform() -> str:
 
 def _path(model: Model, cache_dir: Path) -> Path:
     key = f"{graphs.fingerprint(model, 'int8', cache_dir)} {_platform()}"
-    return cache_dir / f"{model.role}-{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
+    return cache_dir / f"{model.role}-{short_digest(key)}.json"
 
 
 def recorded(model: Model, cache_dir: Path) -> Record | None:
@@ -57,7 +60,7 @@ def recorded(model: Model, cache_dir: Path) -> Record | None:
 
 def is_built(model: Model, cache_dir: Path) -> bool:
     record = recorded(model, cache_dir)
-    return record is not None and record.checked_on == "tasks"
+    return record is not None and record.is_built
 
 
 def save(model: Model, cache_dir: Path, record: Record) -> None:
@@ -98,5 +101,5 @@ def choose(model: Model, cache_dir: Path, backend: str | None) -> Variant:
         with suppress(OSError):
             save(model, cache_dir, record)
     if backend is None:
-        _warn_of_idle_gpus(record is not None and record.checked_on == "tasks")
+        _warn_of_idle_gpus(record is not None and record.is_built)
     return winner(model.role, record.trials if record else [], backend).variant

@@ -1,7 +1,7 @@
 """A trial runs one variant of a model, to learn if it agrees with the reference, and how fast."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +18,13 @@ from engines.variant import Variant
 # bfloat16 keeps 8 bits, and drifts by a few percent; a faulty kernel or layout drifts by tens.
 LARGEST_DRIFT = 0.06
 PROBES = 6
+
+
+@dataclass(frozen=True)
+class Verdict:
+    drift: float | None = None
+    cosine_drift: float | None = None
+    fault: str | None = None
 
 
 @dataclass(frozen=True)
@@ -58,7 +65,7 @@ def drift_fault(measured: float) -> str | None:
     return None if is_near else f"its outputs differ from the reference by {measured:.0%}"
 
 
-def time_ms(engine: Engine, calls: Sequence[Sequence[View]], repeats: int) -> float:
+def _time_ms(engine: Engine, calls: Sequence[Sequence[View]], repeats: int) -> float:
     """The best time for all the calls, since whatever else runs can only add to it."""
     times = []
     for _ in range(repeats):
@@ -79,20 +86,33 @@ def variants(names: Sequence[str], *, int8: bool) -> list[Variant]:
     ]
 
 
+def attempt(
+    model: Model,
+    variant: Variant,
+    cache_dir: Path,
+    judge: Callable[[Engine], Verdict],
+    calls: Sequence[Sequence[View]],
+    repeats: int,
+) -> Trial:
+    """Loads the variant, has it judged, and if it passes times it on `calls`."""
+    try:
+        with backends.load(model, variant, cache_dir) as engine:
+            verdict = judge(engine)
+            ms = None if verdict.fault else _time_ms(engine, calls, repeats)
+    # OpenVINO raises RuntimeError for a graph that it cannot compile.
+    except (EngineError, RuntimeError) as error:
+        return Trial(variant, fault=str(error))
+    return Trial(variant, verdict.drift, ms, verdict.fault, verdict.cosine_drift)
+
+
 def quick_trials(model: Model, cache_dir: Path) -> list[Trial]:
     """On the CPU and on probes, for a unit where `engines build` has not run."""
     views = probes(model.entry.input.size, PROBES)
     reference = backends.load(model, backends.REFERENCE, cache_dir).run(views)
 
-    def attempt(variant: Variant) -> Trial:
-        try:
-            with backends.load(model, variant, cache_dir) as engine:
-                measured = drift(engine.run(views), reference)
-                if fault := drift_fault(measured):
-                    return Trial(variant, measured, fault=fault)
-                return Trial(variant, measured, time_ms(engine, [views[:1]], 4))
-        except (EngineError, RuntimeError) as error:
-            return Trial(variant, fault=str(error))
+    def judge(engine: Engine) -> Verdict:
+        measured = drift(engine.run(views), reference)
+        return Verdict(measured, fault=drift_fault(measured))
 
-    usable = backends.usable(backends.ON_CPU)
-    return [attempt(variant) for variant in variants(list(usable), int8=False)]
+    candidates = variants(list(backends.usable(backends.ON_CPU)), int8=False)
+    return [attempt(model, variant, cache_dir, judge, [views[:1]], 4) for variant in candidates]

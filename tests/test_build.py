@@ -13,11 +13,11 @@ from engines import backends, nvml, selection
 from engines.backends import onnxruntime_gpu
 from engines.engine import Engine
 from engines.errors import EngineError
-from engines.trials import Trial
+from engines.trials import Trial, Verdict
 from engines.variant import Variant
 from export.qualify import build
 from export.qualify.cases import site_pictures, specimens
-from export.qualify.jury import Jury, Verdict
+from export.qualify.jury import Jury
 from export.synth import travellers
 from export.synth.specimen import Holder, passport_page
 from tests.support import cli

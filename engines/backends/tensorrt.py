@@ -32,9 +32,9 @@ def identity() -> str:
 def load(model: Model, variant: Variant, cache_dir: Path) -> Engine:
     cache = PlanCache(tensorrt, cache_dir, identity())
     with ExitStack() as owned:
-        owned.enter_context(Device.shared())
+        device = owned.enter_context(Device.shared())
         try:
             plan = Plan(tensorrt, cache.plan(model, variant.precision))
         except DamagedPlanError:
             plan = Plan(tensorrt, cache.plan(model, variant.precision, afresh=True))
-        return Runner(model, variant, owned.enter_context(closing(plan)), owned)
+        return Runner(model, variant, device, owned.enter_context(closing(plan)), owned)

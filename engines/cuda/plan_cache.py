@@ -9,14 +9,10 @@ from filelock import FileLock
 
 from engines import graphs
 from engines.cuda import plans
-from engines.files import write_atomically
+from engines.files import short_digest, write_atomically
 from engines.pack import Model
 
 _DIGEST_BYTES = 32
-
-
-def _short(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def _read(path: Path) -> bytes:
@@ -43,7 +39,7 @@ class PlanCache:
         """Built now, if there is no sound one for this graph, this TensorRT and this GPU."""
         model.checked_path()
         stem = f"{model.role}-{model.entry.sha256[:16]}-{precision}"
-        key = _short(f"{graphs.fingerprint(model, precision, self._folder)} {self._identity}")
+        key = short_digest(f"{graphs.fingerprint(model, precision, self._folder)} {self._identity}")
         path = self._folder / f"{stem}-{key}.plan"
         if not afresh and (plan := _read(path)):
             return plan
@@ -52,7 +48,7 @@ class PlanCache:
             if not afresh and (plan := _read(path)):
                 return plan
             graph = graphs.export(model, precision, self._folder, graphs.gpu_batch(model))
-            timings_path = self._folder / f"{_short(self._identity)}.timings"
+            timings_path = self._folder / f"{short_digest(self._identity)}.timings"
             plan, timings = plans.build(self._trt, graph, _read(timings_path))
             _write(timings_path, timings, "*.timings")
             _write(path, plan, f"{stem}-*.plan")

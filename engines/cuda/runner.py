@@ -22,12 +22,14 @@ _PASSING_FAULT = "CUDA_ERROR_OUT_OF_MEMORY"
 
 
 class Runner(Engine):
-    def __init__(self, model: Model, variant: Variant, plan: Plan, owned: ExitStack) -> None:
-        """It takes over `owned`, which holds the plan, once nothing can fail any more."""
+    def __init__(
+        self, model: Model, variant: Variant, device: Device, plan: Plan, owned: ExitStack
+    ) -> None:
+        """It takes over `owned`, which holds the device and the plan, once nothing can fail."""
         super().__init__(model, variant, plan.input_shape[0])
         if plan.input_shape[1:] != model.entry.input.shape[1:]:
             raise EngineError(f"{model.role}: its plan takes {plan.input_shape}, unlike its pack.")
-        self._plan, self._device = plan, owned.enter_context(Device.shared())
+        self._plan, self._device = plan, device
         self._stream = driver.stream(owned)
         self._jobs = driver.pinned_array(owned, (self.batch,), warp.JOB)
         self._device_jobs = driver.device_memory(owned, self._jobs.nbytes)

@@ -1,7 +1,6 @@
 """Converts the makers' files into packs, and puts each pack in place whole or not at all."""
 
 import hashlib
-import os
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,6 +9,7 @@ import tomli_w
 from filelock import FileLock
 
 from engines.errors import EngineError
+from engines.files import write_atomically
 from engines.pack import MANIFEST, Entry, Manifest, read_pack
 from export.fetch.catalogue import Catalogue, Origin
 from export.fetch.minifasnet import minifasnet_to_onnx
@@ -19,20 +19,13 @@ from export.fetch.tidy import tidy_onnx
 _CONVERTERS = {"onnx": tidy_onnx, "minifasnet": minifasnet_to_onnx}
 
 
-def _write_durably(path: Path, data: bytes) -> None:
-    with path.open("wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-
-
 def write_manifest(folder: Path, entries: Mapping[str, Entry]) -> None:
     manifest = Manifest(format=1, models=dict(entries)).model_dump(exclude_defaults=True)
-    _write_durably(folder / MANIFEST, tomli_w.dumps(manifest).encode())
+    write_atomically(folder / MANIFEST, tomli_w.dumps(manifest).encode())
 
 
 def write_model(folder: Path, role: str, graph: bytes, **description: object) -> Entry:
-    _write_durably(folder / f"{role}.onnx", graph)
+    write_atomically(folder / f"{role}.onnx", graph)
     stored = {"file": f"{role}.onnx", "sha256": hashlib.sha256(graph).hexdigest()}
     return Entry.model_validate(stored | description)
 

@@ -1,6 +1,6 @@
 """Builds every variant that this unit can run, tries each, and records each model's winner."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -9,12 +9,12 @@ from typing import TypeAlias
 import numpy as np
 
 from engines import backends, selection, trials
-from engines.errors import EngineError
+from engines.engine import Engine
 from engines.frame import Pixels, View
 from engines.graphs import int8
 from engines.pack import Model
 from engines.store import EngineStore
-from engines.trials import Trial
+from engines.trials import Trial, Verdict
 from engines.variant import Variant
 from export.qualify.cases import Case, specimens
 from export.qualify.jury import Jury, rendered
@@ -39,10 +39,12 @@ def calibrate(
     store: EngineStore, jury: Jury, pictures: Sequence[Case], held_out: Sequence[Case]
 ) -> set[str]:
     """Measures INT8's ranges. Returns the roles that the pictures were enough for."""
-    checked = {role: len(inputs) for role, inputs in _inputs(store, jury, held_out).items()}
+    checked: Counter[str] = Counter()
+    for case in held_out:
+        checked.update({role: sum(map(len, calls)) for role, calls in jury.calls(case).items()})
     roles = set()
     for role, inputs in _inputs(store, jury, pictures).items():
-        if min(len(inputs), checked.get(role, 0)) >= _FEWEST_INPUTS:
+        if min(len(inputs), checked[role]) >= _FEWEST_INPUTS:
             floats = (pixels.astype(np.float32) for pixels in inputs)
             int8.calibrate(store.models[role], floats, store.cache_dir)
             roles.add(role)
@@ -52,15 +54,11 @@ def calibrate(
 def attempt(
     store: EngineStore, jury: Jury, model: Model, variant: Variant, calls: list[Sequence[View]]
 ) -> Trial:
-    try:
-        with backends.load(model, variant, store.cache_dir) as engine:
-            verdict = jury.judge({model.role: engine})
-            calls = calls or [trials.probes(engine.size, 1)]
-            ms = None if verdict.fault else trials.time_ms(engine, calls, _TIMED_RUNS)
-    # OpenVINO raises RuntimeError for a graph that it cannot compile.
-    except (EngineError, RuntimeError) as error:
-        return Trial(variant, fault=str(error))
-    return Trial(variant, verdict.drift, ms, verdict.fault, verdict.cosine_drift)
+    def judge(engine: Engine) -> Verdict:
+        return jury.judge({model.role: engine})
+
+    calls = calls or [trials.probes(model.entry.input.size, 1)]
+    return trials.attempt(model, variant, store.cache_dir, judge, calls, _TIMED_RUNS)
 
 
 def settle(store: EngineStore, jury: Jury, results: dict[str, list[Trial]]) -> None:

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from engines.errors import EngineError
 from engines.frame import Frame, Pixels, View
 from engines.pack import Model
 from engines.store import EngineStore
+from engines.trials import Verdict
 from export.qualify.cases import Case
 from export.qualify.outcome import differences, examine
 
@@ -67,13 +67,6 @@ class _Watched(Engine):
             cosines = (unit_vectors(results) * unit_vectors(wanted)).sum(axis=1)
             self.cosine_drifts.append(max(1 - float(np.nan_to_num(cosines).min()), 0))
         return _stacked(results)
-
-
-@dataclass(frozen=True)
-class Verdict:
-    drift: float | None = None
-    cosine_drift: float | None = None
-    fault: str | None = None
 
 
 def _extremes(engine: Engine) -> list[View]:

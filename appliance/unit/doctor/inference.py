@@ -38,7 +38,7 @@ def check_engines(home: Home, store: EngineStore) -> Iterator[Finding]:
         mend = "Install a bundle with it." if home.has_bundle else "Run `bordergate models fetch`."
         yield Finding.failed(f"model {role}", "Not installed, so nobody is admitted.", mend)
     records = [selection.recorded(model, store.cache_dir) for model in store.models.values()]
-    if not all(record and record.checked_on == "tasks" for record in records):
+    if not all(record and record.is_built for record in records):
         yield Finding.warning("engines", "Not built for these models on this unit.", _BUILD)
         return
     gpus, on_cpu = backends.usable(backends.ON_GPU), []
