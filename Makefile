@@ -14,8 +14,12 @@ $(BIN)/python:
 .venv/.has-train .venv/.has-examiner: PINS := torch==2.13.0
 # The tests get the CUDA libraries that the image ships.
 .venv/.has-dev: PINS := $(shell grep -E '^(cuda-bindings|nvidia-cuda-nvrtc)==' deploy/constraints.txt)
+# Peers whose own requirements would bring a second OpenCV, or an old torch.
+.venv/.has-dev: BARE := insightface==2.1
+.venv/.has-peers: BARE := facenet-pytorch==2.6.0
 .venv/.has-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.$(if $(filter unit,$*),,[$*])' $(PINS)
+	$(if $(BARE),$(BIN)/python -m pip install --quiet --no-deps $(BARE))
 	@touch $@
 
 demo: setup
@@ -54,6 +58,9 @@ benchmarks: setup .venv/.has-peers .venv/.has-examiner
 	$(BIN)/python -m benchmarks.outlines
 	$(BIN)/python -m benchmarks.capture
 	$(BIN)/python -m benchmarks.damage
+	$(BIN)/python -m benchmarks.face_speed
+	$(BIN)/python -m benchmarks.matching
+	$(BIN)/python -m benchmarks.liveness
 	$(BIN)/python -m benchmarks.faces
 	$(BIN)/python -m benchmarks.precision
 

@@ -4,7 +4,7 @@ import csv
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -15,8 +15,8 @@ import numpy as np
 
 from appliance.document.mrz.reader import read_mrz
 from appliance.document.page import Page
-from appliance.document.portrait import find_portrait
-from appliance.face.matching import subject
+from appliance.document.portrait import Portrait, find_portrait
+from appliance.face.detection import Face, subject
 from appliance.images.decode import decode
 from appliance.images.file import ImageFile
 from engines import geometry
@@ -40,20 +40,30 @@ def picture(path: Path) -> Frame:
     return decode(ImageFile.read(path))
 
 
-def with_portrait(engines: EngineStore, document: Path, photograph: Path) -> Pixels:
-    """A specimen, with the face in the photograph pasted over its portrait."""
-    page = Page(engines, picture(document))
-    detector = engines["face_detector"]
-    portrait = find_portrait(detector, [page], *read_mrz(engines, [page], date.today()))
-    face = subject(detector, picture(photograph))
-    assert portrait and face
-    head = geometry.apply(portrait.face.alignment, geometry.corners(140, 160) - (14, 26))
-    (left, top), (right, bottom) = head.min(0).clip(0).astype(int), head.max(0).astype(int)
-    to_photograph = face.alignment @ np.linalg.inv(portrait.face.alignment)
-    view = View(face.frame, to_photograph @ geometry.translation(left, top))
-    pixels = page.frame.pixels.copy()
-    pixels[top:bottom, left:right] = view.render((right - left, bottom - top), border="edge")
+def portrait_on(engines: EngineStore, frame: Frame) -> Portrait | None:
+    page = Page(engines, frame)
+    return find_portrait(engines["face_detector"], [page], *read_mrz(engines, [page], date.today()))
+
+
+def pasted(face: Face, places: Sequence[Face]) -> Pixels:
+    """The picture that these places are in, with the face over each."""
+    pixels = places[0].frame.pixels.copy()
+    for place in places:
+        head = geometry.apply(place.alignment, geometry.corners(140, 160) - (14, 26))
+        left, top = head.min(0).clip(0).astype(int)
+        right, bottom = np.minimum(head.max(0), place.frame.size).astype(int)
+        to_face = face.alignment @ np.linalg.inv(place.alignment) @ geometry.translation(left, top)
+        size = (right - left, bottom - top)
+        pixels[top:bottom, left:right] = View(face.frame, to_face).render(size, border="edge")
     return pixels
+
+
+def with_portrait(engines: EngineStore, document: Path, photograph: Path) -> Pixels:
+    """A specimen, with the face in the photograph pasted over its portrait and its ghosts."""
+    portrait = portrait_on(engines, picture(document))
+    face = subject(engines["face_detector"], picture(photograph))
+    assert portrait and face
+    return pasted(face, [portrait.face, *portrait.ghosts])
 
 
 def median_ms(work: Work, runs: int) -> float:

@@ -11,7 +11,8 @@ from appliance.images.encode import jpeg
 from appliance.images.file import ImageFile
 from appliance.unit.home import Home
 from benchmarks.data import data_folder, rows, with_portrait
-from benchmarks.faces import SPECIMENS, presentations
+from benchmarks.faces import SPECIMENS
+from benchmarks.liveness import windows
 from bordergate.output import say, table
 from engines import backends, graphs
 from engines.backends.onnxruntime import SessionEngine, session_options
@@ -63,9 +64,12 @@ def public_cases(store: EngineStore, data: Path) -> list[Case]:
         )
         for person, name in SPECIMENS.items()
     }
+    live = windows(data / "pad/webcam", first=1)
     return [Case(path.name, path, [path]) for path in paths] + [
         Case(species, ImageFile("page", jpeg(pages[person])), frames)
-        for person, species, frames in presentations(data / "pad/webcam")
+        for person, species, frames in zip(
+            live.labels["subject"], live.species, live.footage, strict=True
+        )
     ]
 
 

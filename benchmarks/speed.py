@@ -1,4 +1,4 @@
-"""A whole verification and its parts, against rapidocr, OpenCV and the floor, in one run."""
+"""A whole verification against rapidocr and the floor, in one run."""
 
 import os
 import subprocess
@@ -7,14 +7,11 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-import cv2
 import psutil
 
 from appliance.api.client import Client
 from appliance.audit.log import AuditLog
 from appliance.document.scan import Scan
-from appliance.face.matching import embed, subject
-from appliance.images.decode import decode
 from appliance.images.encode import jpeg
 from appliance.images.file import ImageFile
 from appliance.images.footage import Stills
@@ -25,8 +22,6 @@ from benchmarks.data import Work, data_folder, floor_ms, median_ms, with_portrai
 from benchmarks.peers import ocr
 from bordergate.output import table
 from bordergate.scratch import running_daemon, scratch_home
-from engines.frame import Frame
-from engines.store import EngineStore
 
 PAGES = {
     "600×420 scan": "synthpass/221_norway_passport_specimen.jpg",
@@ -57,26 +52,6 @@ def verification(
     return [*(f"{ms:.1f}" for ms in (ours, remote, cold, floor, theirs)), *ratios]
 
 
-def face_embedding(engines: EngineStore, frames: list[Path]) -> str:
-    detector, embedder = engines["face_detector"], engines["face_embedder"]
-    pictures = [decode(ImageFile.read(path)).pixels for path in frames]
-    # OpenCV wants a graph whose input is the size of the frame, so it gets our size: 320×256.
-    finder = cv2.FaceDetectorYN.create(str(detector.model.checked_path()), "", detector.size, 0.6)
-    recogniser = cv2.FaceRecognizerSF.create(str(embedder.model.checked_path()), "")
-
-    def peer() -> None:
-        for pixels in pictures:
-            small = cv2.copyMakeBorder(cv2.resize(pixels, (320, 240)), 0, 16, 0, 0, 0)[..., ::-1]
-            recogniser.feature(recogniser.alignCrop(pixels, finder.detect(small)[1][0] * 2))
-
-    ours = median_ms(lambda: embed(embedder, [subject(detector, Frame(p)) for p in pictures]), 20)
-    theirs = median_ms(peer, 20)
-    return (
-        f"Detect and embed, a frame: {ours / len(frames):.1f} ms, "
-        f"OpenCV {theirs / len(frames):.1f} ms: {theirs / ours:.1f}× faster"
-    )
-
-
 def memory_mb(pid: int) -> float:
     supervisor = psutil.Process(pid)
     return (
@@ -85,7 +60,6 @@ def memory_mb(pid: int) -> float:
 
 
 def main() -> None:
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
     data = data_folder()
     portrait, *frames = (data / f"pad/webcam/s1/bona_fide_0{n}.jpg" for n in (0, 1, 2, 3, 4, 8))
     with (
@@ -104,7 +78,6 @@ def main() -> None:
         print(f"One page and five 640×480 frames on {engines.backend}; medians in ms")
         times = ["In process", "gRPC", "CLI, cold", "Floor", "rapidocr"]
         table(["Page", *times, "Faster", "By gRPC", "Of floor", "Daemon MB"], results)
-        print(face_embedding(engines, frames))
 
 
 if __name__ == "__main__":

@@ -1,15 +1,13 @@
 """An acceptance report as one self-contained page, which prints on one sheet."""
 
-import base64
-import io
 from collections.abc import Mapping, Sequence
 
-from jinja2 import Environment, PackageLoader
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from appliance.unit.acceptance.report import Report
 from appliance.unit.acceptance.stages import StageSummary
+from bordergate.pages import rendered, svg_address
 
 Series = Mapping[str, Sequence[float | None]]
 _BLUE, _RED = "#0072b2", "#d55e00"
@@ -63,10 +61,8 @@ def _plots(report: Report) -> str:
     for each in axes.values():
         each.tick_params(labelsize=8)
         each.spines[["top", "right"]].set_visible(False)
-    figure.savefig(drawing := io.BytesIO(), format="svg")
-    return f"data:image/svg+xml;base64,{base64.b64encode(drawing.getvalue()).decode()}"
+    return svg_address(figure)
 
 
 def page(report: Report) -> str:
-    environment = Environment(loader=PackageLoader("bordergate"), autoescape=True)
-    return environment.get_template("acceptance.html").render(report=report, plots=_plots(report))
+    return rendered("acceptance.html", report=report, plots=_plots(report))

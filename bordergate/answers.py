@@ -28,7 +28,7 @@ def result_text(check: Check) -> str:
 
 
 def score_text(check: Check) -> str:
-    return "" if check.score is None else f"{check.score:.2f} / {check.threshold:.2f}"
+    return " / ".join(f"{each:.2f}" for each in (check.score, check.threshold) if each is not None)
 
 
 def show(answer: Answer) -> None:

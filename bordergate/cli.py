@@ -13,11 +13,13 @@ from bordergate import (
     audit,
     bench,
     bundle,
+    calibrate,
     demo,
     dewarp,
     doctor,
     engines,
-    evaluate,
+    eval_pad,
+    eval_pairs,
     face,
     models,
     mrz,
@@ -35,14 +37,19 @@ app.command()(mrz.mrz)
 app.command()(dewarp.dewarp)
 app.command()(doctor.doctor)
 app.command()(doctor.health)
-app.command()(train.train)
 app.add_typer(face.app, name="face")
 app.add_typer(models.app, name="models")
 app.add_typer(engines.app, name="engines")
 app.add_typer(bundle.app, name="bundle")
 app.add_typer(bench.app, name="bench")
 app.add_typer(audit.app, name="audit")
-app.add_typer(evaluate.app, name="eval")
+evaluate = typer.Typer(no_args_is_help=True, help="Measure error rates on labelled data.")
+evaluate.command()(eval_pairs.pairs)
+evaluate.command()(eval_pad.pad)
+app.add_typer(evaluate, name="eval")
+app.add_typer(calibrate.app, name="calibrate")
+train.app.command("face-adapter")(calibrate.face_adapter)
+app.add_typer(train.app, name="train")
 
 
 def _version(is_asked: bool) -> None:

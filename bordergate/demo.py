@@ -12,6 +12,10 @@ from bordergate.models import install_packs
 from bordergate.options import Backend, Json
 from bordergate.output import GOOD, NOT_GOOD, emit, say
 
+_WITHOUT = {
+    "face": "Even the holder was referred: with no face weights, nobody is admitted.",
+    "liveness": "Liveness rested on a second opinion alone, which no other profile admits on.",
+}
 _WAYS_ON = """Two ways on:
   make demo MODELS=DIR   takes the makers' files (see docs/models.md) from a folder
   make smoke             runs this on the test suite's copy of the models"""
@@ -42,7 +46,7 @@ def demo(
     for pack, cause in missing.items():
         tell(f"The {pack} pack could not be had ({cause}).", "yellow")
     if missing:
-        tell("Going on without: the checks that need it are not_supported.", "yellow")
+        tell("Going on without.", "yellow")
 
     backend = backend or home.settings().backend
     options = ["--profile", "demo", *(["--backend", backend] if backend else [])]
@@ -60,9 +64,6 @@ def demo(
     tell()
     show_verdict(verdict, stderr=as_json)
     if missing:
-        packs = " and ".join(missing)
-        tell(
-            f"Even the holder was referred: with no {packs} weights, nobody is admitted.", "yellow"
-        )
+        tell(_WITHOUT["face" if "face" in missing else "liveness"], "yellow")
         tell("Install a bundle that has them." if home.has_bundle else _WAYS_ON)
     raise typer.Exit(GOOD if verdict.valid and verdict.records == len(queue) else NOT_GOOD)

@@ -82,3 +82,57 @@ def fetch(
                 "Put the files named in docs/models.md in a folder, and give it as --from DIR."
             )
         raise typer.Exit(BAD_INPUT)
+
+
+@app.command("import")
+def import_pack(
+    pack: Annotated[
+        Path, typer.Argument(metavar="DIR|ZIP", help="An insightface pack, such as buffalo_l.")
+    ],
+    as_json: Json = False,
+) -> None:
+    """Take an insightface pack's SCRFD and ArcFace in place of the default face models."""
+    from appliance.face.calibration import Calibrations
+    from appliance.unit.home import Home
+    from export.fetch import imported
+
+    home = Home()
+    home.require_no_bundle()
+    entries, licence = imported.install(pack, home.models)
+    is_calibrated = Calibrations.in_force(home.engines("onnxruntime")).face is not None
+    files = {role: entry.source for role, entry in entries.items()}
+    if as_json:
+        emit(
+            {
+                "pack": imported.PACK,
+                "models": files,
+                "licence": licence,
+                "calibrated": is_calibrated,
+            }
+        )
+        return
+    say(f"Licence\n\n{licence}\n")
+    for role, source in files.items():
+        say(f"{role}: {source}, installed in {home.models / imported.PACK}", "green")
+    if not is_calibrated:
+        say("It admits nobody until `bordergate calibrate face` has set its threshold.", "yellow")
+
+
+@app.command()
+def remove() -> None:
+    """Remove the imported pack, and return to the default face models."""
+    from appliance.face.calibration import Calibrations
+    from appliance.unit.home import Home
+    from export.fetch import imported
+
+    home = Home()
+    home.require_no_bundle()
+    imported.remove(home.models)
+    say("Removed the imported pack.", "green")
+    in_force = Calibrations.in_force(home.engines("onnxruntime"))
+    for kind, values in (("face", in_force.face), ("liveness", in_force.liveness)):
+        if values is None and in_force.versions[kind]:
+            say(
+                f"Nobody is admitted until you run `bordergate calibrate revert {kind} VERSION`.",
+                "yellow",
+            )

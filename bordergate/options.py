@@ -2,7 +2,7 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -14,6 +14,33 @@ def _iso_date(text: str) -> date:
         raise typer.BadParameter(f"{text!r} is not a date written as YYYY-MM-DD") from error
 
 
+def _rate(text: str) -> float:
+    try:
+        rate = float(str(text).removesuffix("%").replace(",", ".")) / (
+            100 if "%" in str(text) else 1
+        )
+    except ValueError:
+        rate = 0
+    if not 1e-6 * 0.999 <= rate <= 0.5:
+        raise typer.BadParameter(f"{text!r} is not a rate from 1e-6 to 0.5, such as 0.001 or 0.1%")
+    return float(f"{rate:.12g}")
+
+
+def rate_option(text: str) -> Any:
+    return typer.Option(parser=_rate, metavar="RATE", help=f"{text} Such as 0.001, or 0.1%.")
+
+
+def _page(path: Path | None) -> Path | None:
+    if path and (not path.parent.is_dir() or path.suffix.lower() not in (".html", ".htm")):
+        raise typer.BadParameter("name an .html file in a folder that exists")
+    return path
+
+
+def page_option(text: str) -> Any:
+    return typer.Option("--report", metavar="FILE", dir_okay=False, callback=_page, help=text)
+
+
+NoCache = Annotated[bool, typer.Option("--no-cache", help="Measure every file, and keep nothing.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines, for programs.")]
 Backend = Annotated[
     str | None,
@@ -31,6 +58,10 @@ ProfileName = Annotated[
 Today = Annotated[
     date | None,
     typer.Option(parser=_iso_date, metavar="YYYY-MM-DD", help="Judge dates as on this day."),
+]
+Depth = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", readable=False, help="A depth frame: 16-bit, in millimetres."),
 ]
 # Typer would refuse the whole run for one unreadable file; each should get its own error.
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False)]

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from jinja2 import Environment, PackageLoader
 
 from appliance.answer import Answer
 from appliance.face.presentation import Presentation
@@ -14,6 +13,7 @@ from appliance.images.encode import jpeg
 from appliance.lane.pipeline import Examination
 from bordergate.answers import result_text, score_text
 from bordergate.output import write_private
+from bordergate.pages import rendered
 from engines import geometry
 from engines.frame import Floats, Frame, View
 
@@ -60,8 +60,8 @@ def write_report(path: Path, answer: Answer, examination: Examination) -> None:
     found = examination.presentation if examination.has("presentation") else None
     faces = found.best if isinstance(found, Presentation) else []
     reading = examination.mrz[0] if examination.has("mrz") else None
-    environment = Environment(loader=PackageLoader("bordergate"), autoescape=True)
-    html = environment.get_template("report.html").render(
+    html = rendered(
+        "report.html",
         answer=answer,
         result_text=result_text,
         score_text=score_text,

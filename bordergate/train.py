@@ -1,47 +1,45 @@
-"""`bordergate train`."""
+"""`bordergate train …`."""
 
-from enum import StrEnum
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import fmean
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from appliance.errors import BordergateError
 from bordergate.output import say
 
+if TYPE_CHECKING:
+    from export.train.recipes import Recipe
+
+app = typer.Typer(no_args_is_help=True, help="Train the project's own networks, or an adapter.")
+
 _REPORT_EVERY = 500
+Out = Annotated[Path, typer.Option(metavar="DIR", help="The pack to write the network into.")]
+Steps = Annotated[
+    int | None, typer.Option(min=20, help="Default: as many as the shipped network had.")
+]
+Seed = Annotated[int, typer.Option(min=0)]
+Workers = Annotated[
+    int, typer.Option(min=1, max=64, help="Processes that draw samples. A GPU needs several.")
+]
 
 
-class Network(StrEnum):
-    OUTLINE = "outline"
-    OUTLINE_EDGES = "outline-edges"
-    MRZ_LOCATOR = "mrz-locator"
-    MRZ_READER = "mrz-reader"
-
-
-def train(
-    network: Network,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The pack to write the network into.")],
-    steps: Annotated[
-        int | None, typer.Option(min=20, help="Default: as many as the shipped network had.")
-    ] = None,
-    seed: Annotated[int, typer.Option(min=0)] = 0,
-    workers: Annotated[
-        int, typer.Option(min=1, max=64, help="Processes that draw samples. A GPU needs several.")
-    ] = 1,
-) -> None:
-    """Train one of the project's own networks from nothing, on synthetic data."""
-    if not (find_spec("torch") and find_spec("matplotlib")):
+def _require_torch() -> None:
+    if not find_spec("torch"):
         raise BordergateError("Training needs torch. Install bordergate with its `train` extra.")
+
+
+def _train(
+    name: str, recipes: dict[str, "Recipe"], out: Path, steps: int | None, seed: int, workers: int
+) -> None:
     from engines.pack import OWN_PACK, read_pack
     from export.train.loop import fit, to_onnx
     from export.train.publish import publish
-    from export.train.recipes import RECIPES
 
-    role = network.name.lower()
-    recipe, shape = RECIPES[role], read_pack(OWN_PACK)[role].entry.input.shape
+    role = name.replace("-", "_")
+    recipe, shape = recipes[role], read_pack(OWN_PACK)[role].entry.input.shape
     total = steps or recipe.steps
     out.mkdir(parents=True, exist_ok=True)
     losses: list[float] = []
@@ -52,5 +50,43 @@ def train(
             say(f"step {len(losses)} of {total}: loss {fmean(losses[-_REPORT_EVERY:]):.4f}")
 
     graph = to_onnx(fit(recipe, total, seed, workers, report), shape, recipe.outputs)
-    command = f"bordergate train {network} --steps {total} --seed {seed} --workers {workers}"
+    command = f"bordergate train {name} --steps {total} --seed {seed} --workers {workers}"
     say(f"Wrote {publish(out, role, graph, command)}", "green")
+
+
+@app.command("mrz-reader")
+@app.command("mrz-locator")
+@app.command("outline-edges")
+@app.command("outline")
+def for_documents(
+    context: typer.Context, out: Out, steps: Steps = None, seed: Seed = 0, workers: Workers = 1
+) -> None:
+    """From nothing, on synthetic documents."""
+    _require_torch()
+    from export.train.recipes import RECIPES
+
+    _train(str(context.info_name), RECIPES, out, steps, seed, workers)
+
+
+@app.command("descreener")
+@app.command("eyes")
+@app.command("liveness-scene")
+def for_faces(
+    context: typer.Context,
+    faces: Annotated[
+        Path, typer.Option(metavar="DIR", help="Frontal portraits on a plain, light backdrop.")
+    ],
+    out: Out,
+    steps: Steps = None,
+    seed: Seed = 0,
+    workers: Workers = 1,
+) -> None:
+    """From nothing, on samples that are drawn from studio portraits."""
+    _require_torch()
+    from appliance.unit.home import Home
+    from export.synth.sitters import read_sitters
+    from export.train.recipes import face_recipes
+
+    # The reference back end, so that a seed gives the same samples on any processor.
+    sitters = read_sitters(Home().engines("onnxruntime")["face_detector"], faces)
+    _train(str(context.info_name), face_recipes(sitters), out, steps, seed, workers)

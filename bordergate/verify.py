@@ -8,7 +8,7 @@ import typer
 from typer.core import TyperCommand
 
 from appliance.errors import InputError
-from bordergate.options import Backend, Json, ProfileName, Today
+from bordergate.options import Backend, Depth, Json, ProfileName, Today, page_option
 from bordergate.output import BAD_INPUT, GOOD, NOT_GOOD, emit, report_unreadable
 
 DOCUMENT = typer.Option(
@@ -46,13 +46,11 @@ def verify(
     ultraviolet: Annotated[
         Path | None, typer.Option(metavar="FILE", readable=False, help="The page in ultraviolet.")
     ] = None,
+    depth: Depth = None,
     profile: ProfileName = None,
     today: Today = None,
     backend: Backend = None,
-    report: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", dir_okay=False, help="Also write a page with the images."),
-    ] = None,
+    report: Annotated[Path | None, page_option("Also write a page with the images.")] = None,
     as_json: Json = False,
 ) -> None:
     """Verify one traveller, and record the decision."""
@@ -63,14 +61,10 @@ def verify(
     from appliance.unit.home import Home
     from bordergate import answers
 
-    if report and (not report.parent.is_dir() or report.suffix.lower() not in (".html", ".htm")):
-        raise typer.BadParameter(
-            "name an .html file in a folder that exists", param_hint="--report"
-        )
     home = Home()
     settings = home.settings(profile=profile, backend=backend)
     try:
-        scan, footage = Scan.read(document, infrared, ultraviolet), footage_from(live)
+        scan, footage = Scan.read(document, infrared, ultraviolet), footage_from(live, depth)
         with AuditLog(home.audit_db) as log:
             lane = OfflineLane(home, settings, log)
             answer, examination = lane.verify(scan, footage, today or date.today())

@@ -11,7 +11,7 @@ from pydantic import BaseModel, FiniteFloat, PositiveInt
 from engines.errors import EngineError
 
 MANIFEST = "pack.toml"
-OWN_PACK = Path(__file__).parent / "packs" / "document"
+OWN_PACK = Path(__file__).parent / "packs" / "own"
 
 
 class Input(BaseModel, frozen=True, extra="forbid"):
@@ -40,6 +40,9 @@ class Entry(BaseModel, frozen=True, extra="forbid"):
     licence: str
     input: Input
     calibration: dict[str, FiniteFloat] = {}
+    # Orthonormal. An embedder's vectors share them whoever the face is, so they are taken out.
+    common_directions: list[list[FiniteFloat]] = []
+    is_batchable: bool = True
 
 
 class Manifest(BaseModel, frozen=True, extra="forbid"):

@@ -18,7 +18,7 @@ class EngineStore:
     def __init__(self, models_dir: Path, cache_dir: Path, backend: str | None = None) -> None:
         if backend is not None:
             backends.backend(backend).identity()
-        self.cache_dir, self.wanted_backend = cache_dir, backend
+        self.models_dir, self.cache_dir, self.wanted_backend = models_dir, cache_dir, backend
         self.models = installed_models(models_dir)
         self.loaded: dict[str, Engine] = {}
 

@@ -28,6 +28,7 @@ class Prompt(StrEnum):
     FACE_FORWARD = "face_forward"
     HOLD_STILL = "hold_still"
     FIND_LIGHT = "find_light"
+    OPEN_EYES = "open_eyes"
 
     @property
     def text(self) -> str:
@@ -50,6 +51,7 @@ _PROMPT_TEXTS = {
     Prompt.FACE_FORWARD: "Face the camera, with your head straight.",
     Prompt.HOLD_STILL: "Hold still for a moment.",
     Prompt.FIND_LIGHT: "Move so that your face is evenly lit.",
+    Prompt.OPEN_EYES: "Look at the camera with your eyes open.",
 }
 
 
@@ -66,3 +68,4 @@ class Check:
     stage: str = ""
     ms: float = 0
     level: str = ""  # required, advisory or log_only, once a profile has been applied
+    signals: dict[str, float] = field(default_factory=dict, hash=False)  # that make up the score

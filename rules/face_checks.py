@@ -1,16 +1,28 @@
 """Checks on the face. Each passes only on a true comparison, which a NaN never gives."""
 
+from dataclasses import replace
+
 from rules.checks import Check, Result
-from rules.facts import Gap, Liveness, Match
-from rules.gaps import undetermined
+from rules.facts import Gap, Liveness, Match, Measure
+from rules.gaps import explained, undetermined
+from rules.profile import Profile
+
+_SECOND_OPINION = "Looks live to the project's own network, which is only a second opinion."
+
+
+def _without(name: str, gap: Gap) -> Check:
+    is_unsupported = gap in (Gap.NOT_CALIBRATED, Gap.NO_GHOST)
+    return explained(name, Result.NOT_SUPPORTED, gap) if is_unsupported else undetermined(name, gap)
 
 
 def check_face_match(match: Match | Gap) -> Check:
     if isinstance(match, Gap):
-        return undetermined("face_match", match)
-    if not match.coherence >= match.least_coherence:
+        return _without("face_match", match)
+    if match.threshold is None:
+        return replace(_without("face_match", Gap.NOT_CALIBRATED), score=match.score)
+    if (coherence := match.coherence) and not coherence.score >= coherence.threshold:
         finding = (Result.FAILED, "several_people", "The frames show different people.")
-        return Check("face_match", *finding, match.coherence, match.least_coherence)
+        return Check("face_match", *finding, coherence.score, coherence.threshold)
     if match.score >= match.threshold:
         finding = (Result.PASSED, "ok", "The face matches the portrait.")
     else:
@@ -18,15 +30,40 @@ def check_face_match(match: Match | Gap) -> Check:
     return Check("face_match", *finding, match.score, match.threshold)
 
 
+def check_ghost(likeness: Measure | Gap) -> Check:
+    if isinstance(likeness, Gap):
+        return _without("ghost_portrait", likeness)
+    if likeness.score >= likeness.threshold:
+        finding = (Result.PASSED, "ok", "The ghost image is of the portrait's person.")
+    else:
+        reason = "The ghost image is of another person: the portrait may have been swapped."
+        finding = (Result.FAILED, "ghost_differs", reason)
+    return Check("ghost_portrait", *finding, likeness.score, likeness.threshold)
+
+
+def _verdict(liveness: Liveness) -> tuple[Result, str, str]:
+    if liveness.is_document:
+        return Result.FAILED, "document_shown", "The face before the camera is on a document."
+    each = ", ".join(f"{name} {score:.2f}" for name, score in liveness.signals.items())
+    seen = f"over {liveness.frames} frame{'s' * (liveness.frames != 1)} ({each})"
+    if not liveness.score < liveness.threshold:
+        return Result.FAILED, "attack_suspected", f"Looks like a print or a screen, {seen}."
+    if liveness.is_second_opinion:
+        return Result.NOT_SUPPORTED, "no_model", f"{_SECOND_OPINION} Run `bordergate models fetch`."
+    return Result.PASSED, "ok", f"Looks live, {seen}."
+
+
 def check_liveness(liveness: Liveness | Gap) -> Check:
     if isinstance(liveness, Gap):
-        return undetermined("liveness", liveness)
-    if liveness.is_document:
-        reason = "The face before the camera is printed on a document."
-        return Check("liveness", Result.FAILED, "document_shown", reason, 1.0, liveness.threshold)
-    if liveness.score < liveness.threshold:
-        result, code, verdict = Result.PASSED, "ok", "Looks live"
-    else:
-        result, code, verdict = Result.FAILED, "attack_suspected", "Looks like a print or a screen"
-    reason = f"{verdict}, over {liveness.frames} frame{'s' * (liveness.frames != 1)}."
-    return Check("liveness", result, code, reason, liveness.score, liveness.threshold)
+        return _without("liveness", liveness)
+    measured = liveness.score, liveness.threshold
+    return Check("liveness", *_verdict(liveness), *measured, signals=dict(liveness.signals))
+
+
+def as_trusted_by(profile: Profile, check: Check) -> Check:
+    """The demo alone takes the second opinion for a verdict, and says so."""
+    is_favourable = (check.name, check.code) == ("liveness", "no_model") and check.score is not None
+    if not (is_favourable and profile.trusts_second_opinion):
+        return check
+    reason = f"{_SECOND_OPINION} Only the demo profile admits on it."
+    return replace(check, result=Result.PASSED, code="second_opinion_only", reason=reason)

@@ -1,7 +1,7 @@
 """What the stages learn from pixels. Immutable, and never stored."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 
@@ -36,8 +36,8 @@ class Mrz:
 
     @property
     def expiry(self) -> date | None:
-        field = self.fields.get("expiry_date")
-        return date.fromisoformat(field.value) if field and field.value else None
+        read = self.fields.get("expiry_date")
+        return date.fromisoformat(read.value) if read and read.value else None
 
 
 class Gap(StrEnum):
@@ -62,6 +62,11 @@ class Gap(StrEnum):
     FACE_TURNED = "face_turned"
     FACE_BLURRED = "face_blurred"
     FACE_BADLY_LIT = "face_badly_lit"
+    EYES_SHUT = "eyes_shut"
+    NO_GHOST = "no_ghost"
+    GHOST_TOO_FAINT = "ghost_too_faint"
+    NO_DEPTH = "no_depth"
+    NOT_CALIBRATED = "not_calibrated"
 
 
 @dataclass(frozen=True)
@@ -75,9 +80,8 @@ class Match:
     """Cosine similarities: of the live frames to the portrait, and among the frames."""
 
     score: float
-    threshold: float
-    coherence: float
-    least_coherence: float
+    threshold: float | None  # None for a model that has not been calibrated
+    coherence: Measure | None = None
 
 
 @dataclass(frozen=True)
@@ -88,3 +92,5 @@ class Liveness:
     threshold: float
     frames: int
     is_document: bool = False  # the face is a portrait above an MRZ
+    signals: Mapping[str, float] = field(default_factory=dict)
+    is_second_opinion: bool = False  # only a network that no site has measured was heard

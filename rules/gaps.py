@@ -23,6 +23,11 @@ _EXPLANATIONS: dict[Gap, tuple[str, Prompt | None]] = {
     Gap.FACE_TURNED: ("The face is turned away from the camera.", Prompt.FACE_FORWARD),
     Gap.FACE_BLURRED: ("The face is blurred.", Prompt.HOLD_STILL),
     Gap.FACE_BADLY_LIT: ("The face is too dark or too bright.", Prompt.FIND_LIGHT),
+    Gap.EYES_SHUT: ("The eyes are shut.", Prompt.OPEN_EYES),
+    Gap.NO_GHOST: ("No ghost image was found.", None),
+    Gap.GHOST_TOO_FAINT: ("The ghost image is too faint to compare.", None),
+    Gap.NO_DEPTH: ("The depth frame does not cover the face in millimetres.", None),
+    Gap.NOT_CALIBRATED: ("The installed models need `bordergate calibrate`.", None),
 }
 
 

@@ -16,7 +16,7 @@ ONCE_GIVEN = ("infrared", "ultraviolet")
 ON_TRIAL = ("photocopy", "screen")
 KNOWN_CHECKS = (
     *ALWAYS_REQUIRED,
-    *("specimen", "document_type", "document_quality", "printed_vs_mrz"),
+    *("specimen", "document_type", "document_quality", "ghost_portrait", "printed_vs_mrz"),
     *(*ON_TRIAL, *ONCE_GIVEN, *_CHIP_CHECKS),
 )
 _LEVELS = ("required", "advisory", "log_only")
@@ -29,6 +29,11 @@ class Profile:
     required: frozenset[str]
     log_only: frozenset[str]
     named: tuple[str, ...]
+
+    @property
+    def trusts_second_opinion(self) -> bool:
+        """No site's profile can take the name of a shipped one."""
+        return self.name == "demo"
 
     def level(self, check_name: str) -> str:
         """A check that the profile does not name is advisory, so a new one is never ignored."""

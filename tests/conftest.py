@@ -9,15 +9,18 @@ from hypothesis import settings
 
 import engines as _telemetry_off  # noqa: F401
 from appliance.audit.log import AuditLog
+from appliance.face.detection import subject
 from appliance.images.encode import jpeg
 from appliance.lane.offline import OfflineLane
 from appliance.unit.home import Home
 from appliance.unit.settings import Settings
 from bordergate.scratch import scratch_home
+from engines.frame import Frame
 from export.fetch.catalogue import read_catalogue
 from export.fetch.install import install
 from export.fetch.sources import folder_source
 from export.synth import travellers
+from export.synth.oulu import write_oulu
 from export.synth.specimen import Holder, passport_page
 from tests.support import EXPIRY
 from tests.weights import makers_files
@@ -105,6 +108,16 @@ def frames():
 def holder():
     """The demo's holder, whose passport is valid by the real clock, which a daemon goes by."""
     return travellers.travellers(date.today() + timedelta(1))[0]
+
+
+@pytest.fixture(scope="session")
+def oulu(engines, face_pack, tmp_path_factory):
+    """Six subjects before two phones. Two photographs take turns to play them."""
+    photographs = travellers.holder_photograph(), travellers.impostor_photograph()
+    faces = [subject(engines["face_detector"], Frame(each)) for each in photographs]
+    folder = tmp_path_factory.mktemp("oulu")
+    write_oulu(folder, dict(zip((1, 2, 21, 22, 36, 37), faces * 3, strict=True)), phones=2)
+    return folder
 
 
 @pytest.fixture

@@ -54,11 +54,13 @@ def verify(lane, pages, frames, today=TODAY, **lights):
 
 
 def obstacles(answer):
-    """The checks that did not pass, by name. Log-only ones stop nobody."""
+    """The checks that did not pass, by name. Log-only ones and absent ghosts stop nobody."""
     return {
         check.name: (check.result, check.code)
         for check in answer.checks
-        if check.result != "passed" and check.level != "log_only"
+        if check.result != "passed"
+        and check.level != "log_only"
+        and check.code not in ("no_ghost", "ghost_too_faint")
     }
 
 

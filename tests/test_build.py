@@ -15,6 +15,7 @@ from engines.engine import Engine
 from engines.errors import EngineError
 from engines.trials import Trial, Verdict
 from engines.variant import Variant
+from export.fetch.catalogue import read_catalogue
 from export.qualify import build
 from export.qualify.cases import site_pictures, specimens
 from export.qualify.jury import Jury
@@ -42,6 +43,10 @@ def jury(engines):
     return Jury(engines, specimens()[:3])
 
 
+# A direction that the matcher takes out, so that no score changes with it.
+UNHEEDED = np.array(read_catalogue()["face"]["face_embedder"].common_directions[0])
+
+
 def swap_m_and_n(classes):
     m, n = ALPHABET.index("M"), ALPHABET.index("N")
     classes[[m, n]] = classes[[n, m]]
@@ -55,7 +60,8 @@ def swap_m_and_n(classes):
         ("mrz_reader", "classes", lambda x: x * np.nan, "NaN or infinity"),
         ("mrz_locator", "heat", lambda x: x - 50, "holder: another verdict on the MRZ"),
         ("mrz_reader", "classes", lambda x: x * 1.1, "differ from the reference by 10%"),
-        ("face_embedder", "fc1", lambda x: x[::-1], "a cosine drift of"),
+        ("face_embedder", "fc1", lambda x: x[::-1], "face_match scores"),
+        ("face_embedder", "fc1", lambda x: x + 3 * UNHEEDED, "a cosine drift of"),
         ("liveness_near", "classes", lambda x: x[[1, 0, 2]], "holder: liveness scores"),
     ],
 )

@@ -105,7 +105,7 @@ def test_a_bare_unit_verifies_a_traveller_after_one_install(
     ]
 
     manifest = home.models / "face/pack.toml"
-    manifest.write_text(manifest.read_text().replace("threshold = 0.5", "threshold = 0.05"))
+    manifest.write_text(manifest.read_text().replace("threshold = 0.", "threshold = 0.0"))
     for command in (["verify", *files], ["serve"]):
         done = cli(gate, *command)
         assert (done.returncode, "face/pack.toml is missing, changed" in done.stderr) == (2, True)

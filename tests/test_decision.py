@@ -8,8 +8,8 @@ from appliance.errors import BordergateError
 from appliance.unit.home import Home
 from rules.checks import Check, Prompt, Result
 from rules.decision import decide
-from rules.face_checks import check_face_match, check_liveness
-from rules.facts import Gap, Liveness, Match
+from rules.face_checks import check_face_match, check_ghost, check_liveness
+from rules.facts import Gap, Liveness, Match, Measure
 from rules.gaps import undetermined
 from rules.profile import KNOWN_CHECKS, SHIPPED, parse_profile
 
@@ -61,9 +61,10 @@ def test_retry_is_only_for_what_the_traveller_can_mend():
 
 
 def test_a_nan_never_passes():
-    assert check_face_match(Match(0.9, 0.4, 0.9, 0.3)).result == "passed"
-    assert check_face_match(Match(math.nan, 0.4, 0.9, 0.3)).result == "failed"
-    assert check_face_match(Match(0.9, 0.4, math.nan, 0.3)).result == "failed"
+    assert check_face_match(Match(0.9, 0.4, Measure(0.9, 0.3))).result == "passed"
+    assert check_face_match(Match(math.nan, 0.4, Measure(0.9, 0.3))).result == "failed"
+    assert check_face_match(Match(0.9, 0.4, Measure(math.nan, 0.3))).result == "failed"
+    assert check_ghost(Measure(math.nan, 0.2)).result == "failed"
     assert check_liveness(Liveness(math.nan, 0.5, 1)).result == "failed"
 
 

@@ -30,7 +30,7 @@ def test_a_sound_unit_passes_and_a_broken_one_is_told_how_to_mend_each_fault(
     done = cli(own_home, "doctor", "--json")
     assert done.returncode == 0
     assert {"camera", "clock", "disk", "trust store", "audit log"} < {r["check"] for r in done.rows}
-    assert [r["result"] for r in done.rows if r["check"].startswith("model ")] == ["ok"] * 8
+    assert [r["result"] for r in done.rows if r["check"].startswith("model ")] == ["ok"] * 11
     assert not own_home.audit_db.exists()
 
     own_home.config.write_text("profil = 1")
@@ -47,12 +47,12 @@ def test_a_sound_unit_passes_and_a_broken_one_is_told_how_to_mend_each_fault(
 
 def test_with_no_face_models_the_document_ones_are_still_tried(tmp_path):
     findings = list(known_answers(Home(tmp_path).engines("onnxruntime")))
-    assert [finding.result for finding in findings] == ["ok"] * 4
+    assert [finding.result for finding in findings] == ["ok"] * 7
 
 
 def test_a_threshold_that_lets_the_impostor_in_fails_the_known_answers(own_home, face_pack):
     manifest = own_home.models / "face/pack.toml"
-    manifest.write_text(manifest.read_text().replace("threshold = 0.5", "threshold = -0.5"))
+    manifest.write_text(manifest.read_text().replace("threshold = 0.3", "threshold = -0.3"))
     assert failures(known_answers(own_home.engines("onnxruntime"))) == {
         "model face_embedder": "With onnxruntime fp32, it cannot match the holder alone."
     }

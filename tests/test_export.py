@@ -21,6 +21,7 @@ from tests.support import cli
 pytestmark = pytest.mark.filterwarnings("ignore:.*Timing cache operations:DeprecationWarning")
 ROLES = [
     *("outline", "outline_edges", "mrz_locator", "mrz_reader"),
+    *("liveness_scene", "eyes", "descreener"),
     *("face_detector", "face_embedder", "liveness_near", "liveness_wide"),
 ]
 

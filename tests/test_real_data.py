@@ -1,4 +1,4 @@
-"""Public specimens and real webcam frames. Nothing was trained on them."""
+"""Public specimens and real webcam frames. Only the London portraits were trained on."""
 
 from datetime import date
 from functools import partial
@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from appliance.document.outline.find import find_outline
-from appliance.face.liveness import score_liveness
+from appliance.face.calibration import Calibrations, LivenessCalibration
+from appliance.face.liveness.fusion import score_liveness
 from appliance.face.presentation import capture
 from appliance.images.encode import jpeg
-from benchmarks import mrz, outlines
+from benchmarks import faces, liveness, matching, mrz, outlines
 from benchmarks.data import picture, rows, with_portrait
-from benchmarks.faces import lfw_rates
 from bordergate.scratch import running_daemon
 from rules.face_checks import check_liveness
 from tests.support import cli, obstacles, verify
@@ -76,10 +76,29 @@ def test_the_cli_and_the_daemon_agree(home, traveller, tmp_path):
 
 
 def test_liveness_agrees_with_its_makers_verdicts(data, engines, liveness_pack):
+    alone = LivenessCalibration(threshold=0.5, weights={"minifasnet": 1})
     for row in rows(data / "pad/minivision/labels.csv"):
-        faces = capture(engines["face_detector"], [picture(data / "pad/minivision" / row["path"])])
-        result = check_liveness(score_liveness(engines, faces)).result
-        assert result == {"real": "passed", "fake": "failed"}[row["published_verdict"]]
+        seen = capture(engines, [picture(data / "pad/minivision" / row["path"])])
+        for calibration in (alone, Calibrations.in_force(engines).liveness):
+            result = check_liveness(score_liveness(engines, calibration, seen)).result
+            assert result == {"real": "passed", "fake": "failed"}[row["published_verdict"]]
+
+
+def test_the_default_makes_at_most_half_of_minifasnets_errors(data, engines, liveness_pack):
+    samples = liveness.windows(data / "pad/webcam")
+    scores = liveness.scores_by_method(engines, samples)
+    stock, (passed, alarms, retries) = (
+        liveness.counts(samples, scores[n]) for n in ("minifasnet", "the default")
+    )
+    assert passed == 0
+    assert alarms <= sum(stock[:2]) / 2
+    assert retries <= 0.15 * len(samples.species)
+
+
+def test_no_real_ghost_image_is_taken_for_another_person(data, engines, face_pack):
+    outcomes = faces.ghost_outcomes(engines, data)
+    assert outcomes["as it is"]["ghost_differs"] == 0
+    assert outcomes["swapped"]["ghost_differs"] >= 10
 
 
 def test_real_mrzs_are_read_and_none_wrongly(data, engines):
@@ -111,8 +130,33 @@ def test_outlines_beat_the_contour_method_by_far(data, engines):
 
 
 @pytest.mark.slow
-def test_lfw_accuracy_is_at_least_99_percent(data, engines, face_pack):
-    rates, held_out = lfw_rates(engines, data)
-    assert rates.pairs == 3000
-    assert min(rates.accuracy, held_out) >= 0.99
-    assert rates.fmr <= 0.001
+def test_the_default_threshold_meets_its_targets(data, home, face_pack):
+    wild, listed, studio = (
+        cli(home, "eval", "pairs", data / f"faces/{name}.csv", "--json").rows[0]
+        for name in ("lfw/labels", "lfw/pairs", "london/labels")
+    )
+    assert (listed["pairs"], listed["accuracy"] >= 0.99, listed["fnmr"] <= 0.025) == (
+        3000,
+        True,
+        True,
+    )
+    assert wild["fmr"] <= 0.0001
+    assert studio["fmr"] <= 0.001
+
+
+@pytest.mark.slow
+def test_printed_portraits_are_matched_where_the_stock_pipeline_fails(data, engines, face_pack):
+    pairs, prints, is_unseen = matching.printed_london(data, matching.PRINTS_EACH)
+    stock, ours = (
+        matching.Scored(
+            pairs,
+            matching.vectors_of(
+                engines,
+                method,
+                matching.faces_in(engines, prints, looks_once=method is matching.stock),
+            ),
+            is_unseen,
+        ).among("unseen")
+        for method in (matching.stock, matching.ours)
+    )
+    assert ours.at_fmr(0.001).fnmr.rate < 0.02 < 0.05 <= stock.at_fmr(0.001).fnmr.rate

@@ -21,13 +21,9 @@ def test_the_demo_admits_only_the_holder(home, weights, face_pack):
     assert results(rows["holder"])["face_match"] == "passed"
     assert results(rows["impostor"])["face_match"] == "failed"
     assert results(rows["expired"])["expiry"] == "failed"
-    if (home.models / "liveness").exists():
-        assert rows["holder"]["decision"] == "admit"
-        assert results(rows["replay"])["liveness"] == "failed"
-    else:
-        assert rows["holder"]["decision"] == "refer"
-        assert results(rows["holder"])["liveness"] == "not_supported"
-        assert "with no liveness weights, nobody is admitted" in shown.stdout
+    assert rows["holder"]["decision"] == "admit"
+    assert results(rows["replay"])["liveness"] == "failed"
+    assert ("second opinion" in shown.stdout) != (home.models / "liveness").exists()
     assert not home.audit_db.exists()
 
 

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 
+from appliance.images.encode import jpeg
 from engines.pack import OWN_PACK, read_pack
 from engines.store import EngineStore
 from engines.trials import probes
 from export.synth.scenes import Scenes
 from export.synth.strips import strip_sample
+from export.synth.travellers import holder_photograph
 from export.synth.views import edges_sample, locator_sample, outline_sample
 from tests.support import cli
 
@@ -32,10 +34,21 @@ def test_the_shipped_networks_are_small_and_each_has_a_card():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("role", SAMPLERS)
-def test_train_writes_a_pack_that_takes_the_shipped_networks_place(home, engines, tmp_path, role):
+@pytest.mark.parametrize("role", read_pack(OWN_PACK))
+def test_train_writes_a_pack_that_takes_the_shipped_networks_place(
+    home, engines, face_pack, tmp_path, role
+):
     pytest.importorskip("torch")
-    done = cli(home, "train", role.replace("_", "-"), "--steps", 20, "--out", tmp_path / "site")
+    for number in range(10):
+        (tmp_path / f"{number}.jpg").write_bytes(jpeg(holder_photograph()))
+    options = [
+        "--steps",
+        20,
+        "--out",
+        tmp_path / "site",
+        *["--faces", tmp_path] * (role not in SAMPLERS),
+    ]
+    done = cli(home, "train", role.replace("_", "-"), *options)
     assert done.returncode == 0, done.stderr
     trained, shipped = EngineStore(tmp_path, tmp_path, "onnxruntime")[role], engines[role]
     assert trained.model.folder == tmp_path / "site"

@@ -8,14 +8,23 @@ import cv2
 import numpy as np
 import pytest
 
+from appliance.face.detection import subject
 from appliance.lane import pipeline
-from export.synth.specimen import PORTRAIT_BOX
-from export.synth.travellers import camera_frames, impostor_photograph, on_a_desk, on_a_screen
+from engines.frame import Frame
+from export.synth.eyelids import lowered
+from export.synth.specimen import PORTRAIT_BOX, Holder, passport_page
+from export.synth.travellers import (
+    camera_frames,
+    holder_portrait,
+    impostor_photograph,
+    on_a_desk,
+    on_a_screen,
+)
 from tests.support import EXPIRY, obstacles, verify
 
 
 @pytest.fixture
-def lane(make_lane, page, frames, liveness_pack):
+def lane(make_lane, page, frames, face_pack):
     lane = make_lane()
     assert verify(lane, [page], frames).decision == "admit"
     return lane
@@ -82,8 +91,36 @@ def test_a_second_persons_photo_on_the_page_refers(lane, page, frames):
     answer = verify(lane, [two], frames)
     assert (answer.decision, obstacles(answer)) == (
         "refer",
-        {"face_match": ("undetermined", "several_portraits")},
+        {
+            "face_match": ("undetermined", "several_portraits"),
+            "ghost_portrait": ("failed", "ghost_differs"),
+        },
     )
+
+
+def test_a_swapped_portrait_is_stopped_by_its_ghost(lane, frames):
+    swapped = passport_page(
+        Holder(EXPIRY), holder_portrait(), impostor_photograph()[40:430, 105:410]
+    )
+    answer = verify(lane, [swapped], frames)
+    assert (answer.decision, obstacles(answer)) == (
+        "refer",
+        {"ghost_portrait": ("failed", "ghost_differs")},
+    )
+
+
+def test_shut_eyes_get_a_prompt_and_a_blink_does_not(lane, engines, page, frames):
+    def shut(frame):
+        large = cv2.resize(frame, None, None, 1.6, 1.6)
+        eyes = subject(engines["face_detector"], Frame(large)).points[:2]
+        return lowered(large, eyes, 0, np.random.default_rng(0))
+
+    answer = verify(lane, [page], map(shut, frames))
+    assert (answer.decision, answer.prompt) == ("retry", "open_eyes")
+    assert obstacles(answer) == dict.fromkeys(
+        ["face_match", "liveness"], ("undetermined", "eyes_shut")
+    )
+    assert verify(lane, [page], [shut(frames[0]), *frames[1:]]).decision == "admit"
 
 
 def test_a_day_past_expiry_is_stopped_by_expiry(lane, page, frames):
@@ -138,7 +175,9 @@ def test_a_selfie_cannot_stand_in_for_a_covered_portrait(lane, page, frames):
         ("checkin", ["printed_vs_mrz"]),
     ],
 )
-def test_a_required_check_that_is_not_built_refers(lane, make_lane, page, frames, profile, unbuilt):
+def test_a_required_check_that_is_not_built_refers(
+    lane, liveness_pack, make_lane, page, frames, profile, unbuilt
+):
     answer = verify(make_lane(profile), [page], frames)
     expected = dict.fromkeys(unbuilt, ("not_supported", "not_built"))
     assert (answer.decision, obstacles(answer)) == (
@@ -149,7 +188,7 @@ def test_a_required_check_that_is_not_built_refers(lane, make_lane, page, frames
 
 def test_nan_from_an_engine_aborts_its_check(lane, engines, page, frames, monkeypatch):
     monkeypatch.setattr(
-        engines["liveness_near"], "infer", lambda: {"classes": np.full((1, 3), np.nan)}
+        engines["liveness_scene"], "infer", lambda: {"attack": np.full((1, 1), np.nan)}
     )
     answer = verify(lane, [page], frames)
     assert (answer.decision, obstacles(answer)) == ("refer", {"liveness": ("aborted", "error")})
@@ -165,7 +204,8 @@ def test_an_exception_aborts_its_check_and_its_text_reaches_no_log(
 
     monkeypatch.setattr(pipeline, "find_portrait", fail)
     answer = verify(lane, [page], frames)
-    assert (answer.decision, obstacles(answer)) == ("refer", {"face_match": ("aborted", "error")})
+    aborted = dict.fromkeys(["face_match", "ghost_portrait"], ("aborted", "error"))
+    assert (answer.decision, obstacles(answer)) == ("refer", aborted)
     assert "ValueError" in caplog.text
     assert secret not in caplog.text
 

@@ -67,10 +67,15 @@ class Client:
         *,
         infrared: bytes | None = None,
         ultraviolet: bytes | None = None,
+        depth: bytes | None = None,
     ) -> Answer:
         """Each picture is the content of an image file."""
         request = VerifyRequest(
-            documents=documents, frames=frames, infrared=infrared, ultraviolet=ultraviolet
+            documents=documents,
+            frames=frames,
+            infrared=infrared,
+            ultraviolet=ultraviolet,
+            depth=depth,
         )
         try:
             return from_message(self._lane.Verify(request, timeout=timeout_s))

@@ -38,6 +38,7 @@ def _check(message: pb.Check) -> Check:
         prompt=Prompt(message.prompt) if message.prompt else None,
         stage=message.stage,
         level=message.level,
+        signals=dict(sorted(message.signals.items())),
         ms=message.ms,
     )
 

@@ -64,7 +64,8 @@ class _Lane(bordergate_pb2_grpc.LaneServicer):
         try:
             limits.check_page_count(len(request.documents))
             limits.check_frame_count(len(request.frames))
-            job = Request(_scan(request), _files("frames", request.frames), date.today())
+            depth = ImageFile("depth", request.depth) if request.HasField("depth") else None
+            job = Request(_scan(request), _files("frames", request.frames), date.today(), depth)
             answer = self._supervisor.verify(job, latest, context.is_active)
         except InputError as error:
             context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))

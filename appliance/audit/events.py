@@ -28,6 +28,7 @@ def verification_event(
                 "code": check.code,
                 "score": check.score,
                 "threshold": check.threshold,
+                **({"signals": check.signals} if check.signals else {}),
                 "ms": round(check.ms, 2),
             }
             for check in answer.checks
@@ -41,5 +42,6 @@ def verification_event(
             "rules": rules.VERSION,
             "profile": {"name": profile.name, "sha256": profile.sha256},
             "models": equipment.models,
+            "calibrations": equipment.calibrations,
         },
     }

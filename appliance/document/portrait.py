@@ -14,7 +14,7 @@ from appliance.document.outline.shape import measured_aspect
 from appliance.document.page import Page
 from appliance.document.placement import page_around, page_corners
 from appliance.document.quality import fault_of
-from appliance.face.detection import Face, detect
+from appliance.face.detection import Face, detect, detect_softened
 from appliance.face.quality import grey_patch
 from engines import geometry
 from engines.engine import Engine
@@ -28,7 +28,7 @@ _PITCH_MM, _CARD_WIDTH_MM = 2.54, 85.6
 _SMALLEST_FACE_MM = 12
 # A larger one does not fit on a card, so it is a person behind the card or a snapshot.
 _LARGEST_CARD_FACE_MM = 34
-_CLEAR_FACE = 0.85
+CLEAR_FACE = 0.85
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +44,17 @@ def _card_corners(page: Page, narrowest: float) -> Floats | None:
     return next((q for q in quads if narrowest < measured_aspect(page.frame, q) < 1.72), None)
 
 
+def _faces_in(detector: Engine, page: Page, region: Floats) -> list[Face]:
+    return detect(detector, page.frame, region) or detect_softened(detector, page.frame, region)
+
+
 def _faces_with_mrz(detector: Engine, page: Page, reading: Reading, is_alone: bool) -> Sizes:
     """A scan of a card may hold its other side too."""
     assert reading.mrz is not None
     line, region = reading.lines[-1], page_corners(page, reading)
     if is_alone and reading.mrz.format == "TD1":
         region = geometry.upright(page.frame.corners, line.axes[0])
-    return {f: f.size_px * _PITCH_MM / line.pitch_px for f in detect(detector, page.frame, region)}
+    return {f: f.size_px * _PITCH_MM / line.pitch_px for f in _faces_in(detector, page, region)}
 
 
 def _faces_without_mrz(detector: Engine, page: Page, narrowest: float) -> Sizes:
@@ -60,7 +64,7 @@ def _faces_without_mrz(detector: Engine, page: Page, narrowest: float) -> Sizes:
     to_card = geometry.between(region, geometry.corners(1, 1))
     return {
         face: face.size_px * _CARD_WIDTH_MM / geometry.extent(region)[0]
-        for face in detect(detector, page.frame, region)
+        for face in _faces_in(detector, page, region)
         if abs(geometry.apply(to_card, face.centre)[0] - 0.5) > 0.17
     }
 
@@ -91,7 +95,7 @@ def _portrait(
     main = max(contrasts, key=lambda face: sizes_mm[face] * contrasts[face] ** 0.5)
     others = [face for face in sizes_mm if face is not main]
     rivals = [
-        f for f in others if f.score > _CLEAR_FACE and contrasts.get(f, 0) > 0.7 * contrasts[main]
+        f for f in others if f.score > CLEAR_FACE and contrasts.get(f, 0) > 0.7 * contrasts[main]
     ]
     return Portrait(main, tuple(others), tuple(rivals))
 
@@ -108,7 +112,7 @@ def find_portrait(
         for page, zone in frames
         if zone.mrz and not fault_of(page, zone)
     )
-    rivals = [other.face for other in others if other and other.face.score > _CLEAR_FACE]
+    rivals = [other.face for other in others if other and other.face.score > CLEAR_FACE]
     return replace(portrait, rivals=(*portrait.rivals, *rivals))
 
 

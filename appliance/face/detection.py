@@ -1,21 +1,24 @@
-"""Finds faces and their five points with YuNet."""
+"""Finds faces and their five points."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
 import cv2
 import numpy as np
 
+from appliance.face.decoders import candidates
 from engines import geometry
 from engines.engine import Engine, Outputs
-from engines.frame import Floats, Frame, View
+from engines.frame import Floats, Frame, Pixels, View
 
-_STRIDES = (8, 16, 32)
-_OVERLAP = 0.3
 # An upright face scores more than this, and one on its side or its head less.
 _UPRIGHT_SCORE = 0.88
+# The short side of a second look, in an aligned face's pixels.
+_SECOND_LOOK_PX = 300
+_SOFTENING_PX = 2
+_MIRRORED_BOX, _MIRRORED_POINTS = [1, 0, 3, 2], [1, 0, 2, 4, 3]
 # Where the five points lie in an aligned 112 px face.
 ALIGNED_PX = 112
 _ALIGNED = (
@@ -55,43 +58,29 @@ class Face:
             [[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag], [0, 0, 1]]
         )
 
-    def cut_out(self) -> "Face":
-        """The aligned face alone, so that its frame can be freed."""
+    def cut_out(self, redrawn: Pixels | None = None) -> "Face":
+        """The aligned face alone, so that its frame can be freed; or other pixels in its place."""
         to_aligned = np.linalg.inv(self.alignment)
-        frame = Frame(View(self.frame, self.alignment).render((ALIGNED_PX, ALIGNED_PX)))
+        view = View(self.frame, self.alignment)
+        frame = Frame(view.render((ALIGNED_PX, ALIGNED_PX)) if redrawn is None else redrawn)
         return Face(
             frame, self.score, *(geometry.apply(to_aligned, p) for p in (self.box, self.points))
         )
 
 
-def _decode(maps: Outputs, width: int, threshold: float) -> tuple[Floats, Floats, Floats]:
-    """Scores, boxes as x, y, width and height, and points, all in the detector's input."""
-    found = []
-    for stride in _STRIDES:
-        scores = np.sqrt(maps[f"cls_{stride}"][:, 0] * maps[f"obj_{stride}"][:, 0])
-        kept = np.flatnonzero(scores >= threshold)
-        cells = np.column_stack(np.divmod(kept, width // stride)[::-1])
-        offsets = maps[f"bbox_{stride}"][kept]
-        sizes = np.exp(offsets[:, 2:])
-        boxes = np.hstack([cells + offsets[:, :2] - sizes / 2, sizes])
-        points = cells[:, None] + maps[f"kps_{stride}"][kept].reshape(-1, 5, 2)
-        # YuNet counts from the first pixel's centre, and our coordinates from its corner.
-        found.append((scores[kept], boxes * stride, points * stride + 0.5))
-    scores, boxes, points = map(np.concatenate, zip(*found, strict=True))
-    return scores, boxes, points
-
-
 def _faces(detector: Engine, view: View, maps: Outputs, region: Floats) -> list[Face]:
     threshold, transform = detector.calibration["threshold"], view.transform
-    scores, boxes, points = _decode(maps, detector.size[0], threshold)
+    scores, boxes, points = candidates(maps, detector.size, threshold)
+    # The scores that count as clear, here and elsewhere, are on YuNet's scale.
+    gain, overlap = (detector.calibration.get(*each) for each in (("gain", 1), ("overlap", 0.3)))
     faces = [
         Face(
             view.frame,
-            float(scores[index]),
+            min(float(scores[index]) * gain, 1),
             geometry.apply(transform, boxes[index, :2] + geometry.corners(*boxes[index, 2:])),
             geometry.apply(transform, points[index]),
         )
-        for index in cv2.dnn.NMSBoxes(boxes.tolist(), scores.tolist(), threshold, _OVERLAP)
+        for index in cv2.dnn.NMSBoxes(boxes.tolist(), scores.tolist(), threshold, overlap)
     ]
     border = region.astype(np.float32)
     within = [
@@ -113,6 +102,18 @@ def detect(detector: Engine, frame: Frame, region: Floats) -> list[Face]:
     return _detect_each(detector, [(frame, region)])[0]
 
 
+def detect_softened(detector: Engine, frame: Frame, region: Floats) -> list[Face]:
+    """Through a blur, for a portrait that guilloche hides. Light lines hide dark faces most."""
+    view = View(frame, geometry.letterbox(region, detector.size))
+    blurred = cv2.GaussianBlur(view.render(detector.size, border="edge"), (0, 0), _SOFTENING_PX)
+    [maps] = detector.run([View(Frame(blurred), np.eye(3))])
+    return _faces(detector, view, maps, region)
+
+
+def _further_off(frame: Frame) -> Floats:
+    return frame.corners * 2 - np.array(frame.size) / 2
+
+
 def _clarity(faces: list[Face]) -> float:
     return max((face.score for face in faces), default=0)
 
@@ -121,10 +122,12 @@ def _clearest_way_up(detector: Engine, frame: Frame, as_it_stands: list[Face]) -
     if _clarity(as_it_stands) >= _UPRIGHT_SCORE:
         return as_it_stands
     turned = [np.roll(frame.corners, turns, axis=0) for turns in (1, 2, 3)]
-    further_off = frame.corners * 2 - np.array(frame.size) / 2
-    places = [(frame, region) for region in [*turned, further_off]]
-    other = max(_detect_each(detector, places), key=_clarity)
-    return other if _clarity(other) > max(_clarity(as_it_stands) + 0.03, 0.8) else as_it_stands
+    places = [(frame, region) for region in [*turned, _further_off(frame)]]
+    found = _detect_each(detector, places)
+    if _clarity(other := max(found, key=_clarity)) > max(_clarity(as_it_stands) + 0.03, 0.8):
+        return other
+    # From further off, guilloche that hid a face is too fine to see.
+    return as_it_stands or found[-1]
 
 
 def detect_any_way_up(detector: Engine, frames: Iterable[Frame]) -> Iterator[list[Face]]:
@@ -137,3 +140,29 @@ def detect_any_way_up(detector: Engine, frames: Iterable[Frame]) -> Iterator[lis
         found = _detect_each(detector, [(frame, frame.corners) for frame in batch])
         for frame, faces in zip(batch, found, strict=True):
             yield _clearest_way_up(detector, frame, faces)
+
+
+def second_look(detector: Engine, face: Face) -> Face | None:
+    """The same face, found again upright, at the size that suits the detector, and in a mirror."""
+    reach = np.array(detector.size) / min(detector.size) * _SECOND_LOOK_PX
+    around = geometry.corners(*reach) + (ALIGNED_PX - reach) / 2
+    for again in detect(
+        detector, face.frame, geometry.apply(face.alignment, around[_MIRRORED_BOX])
+    ):
+        if np.hypot(*(again.centre - face.centre)) < 0.25 * face.size_px:
+            return replace(
+                again, box=again.box[_MIRRORED_BOX], points=again.points[_MIRRORED_POINTS]
+            )
+    return None
+
+
+def subject(detector: Engine, frame: Frame) -> Face | None:
+    """Whom a photograph is of: large and central, and chosen without any other picture."""
+    centre, reach_px = np.array(frame.size) / 2, max(frame.size) / 4
+
+    def prominence(face: Face) -> float:
+        return float(face.size_px / (1 + np.sum((face.centre - centre) ** 2) / reach_px**2))
+
+    [faces] = detect_any_way_up(detector, [frame])
+    faces = faces or detect_softened(detector, frame, _further_off(frame))
+    return max(faces, key=prominence, default=None)

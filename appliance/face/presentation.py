@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from appliance.face.detection import Face, detect_any_way_up
 from appliance.face.quality import assess
-from engines.engine import Engine
 from engines.frame import Frame
+from engines.store import EngineStore
 from rules.facts import Gap
 
 BEST_FRAMES = 5
@@ -24,12 +24,12 @@ class Presentation:
     rest: list[Face]
 
 
-def capture(detector: Engine, frames: Iterable[Frame]) -> Presentation | Gap:
+def capture(engines: EngineStore, frames: Iterable[Frame]) -> Presentation | Gap:
     best: list[tuple[float, Face]] = []
     rest: list[Face] = []
     faults: Counter[Gap] = Counter()
     is_crowded = False
-    for faces in detect_any_way_up(detector, frames):
+    for faces in detect_any_way_up(engines["face_detector"], frames):
         if not faces:
             continue
         nearest, *others = faces
@@ -37,7 +37,7 @@ def capture(detector: Engine, frames: Iterable[Frame]) -> Presentation | Gap:
             other.size_px >= _CAPTURE_ZONE * nearest.size_px and other.score >= _SURE_SCORE
             for other in others
         )
-        quality = assess(nearest)
+        quality = assess(engines["eyes"], nearest)
         if quality.fault:
             faults[quality.fault] += 1
         else:

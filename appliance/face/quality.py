@@ -6,15 +6,18 @@ import cv2
 import numpy as np
 
 from appliance.face.detection import Face
+from appliance.face.eyes import are_shut
 from engines import geometry
+from engines.engine import Engine
 from engines.frame import Pixels, View
 from rules.facts import Gap
 
 _PATCH_PX = 64
 # Brow to mouth and cheek to cheek, in an aligned face.
 _PATCH_TO_ALIGNED = geometry.translation(24, 36)
+_ALIGNED_EYE_DISTANCE_PX = 35.2
 
-_SMALLEST_FACE_PX = 64
+_LEAST_EYE_DISTANCE_PX = 24
 _LARGEST_YAW = 0.4
 _LARGEST_PITCH = 0.2
 _LARGEST_ROLL_DEGREES = 30
@@ -46,7 +49,12 @@ def _pose(face: Face) -> tuple[float, float, float]:
     return abs(nose.real - chin.real * depth), pitch, abs(float(roll))
 
 
-def _sharpness(patch: Pixels) -> float:
+def _eye_distance_px(face: Face) -> float:
+    """As it would be from the front."""
+    return float(np.hypot(*face.alignment[:2, 0])) * _ALIGNED_EYE_DISTANCE_PX
+
+
+def sharpness_of(patch: Pixels) -> float:
     """Fine detail over coarser detail, so that skin tone and exposure cancel out."""
     values = patch.astype(np.float32)
     fine, middle, coarse = (
@@ -55,13 +63,13 @@ def _sharpness(patch: Pixels) -> float:
     return float(cv2.norm(fine, middle) / (cv2.norm(middle, coarse) + 1))
 
 
-def assess(face: Face) -> Quality:
+def assess(eyes: Engine, face: Face) -> Quality:
     patch = grey_patch(face)
-    brightness, sharpness = cv2.mean(patch)[0], _sharpness(patch)
+    brightness, sharpness = cv2.mean(patch)[0], sharpness_of(patch)
     yaw, pitch, roll = _pose(face)
     margin_px = min(face.points.min(), (face.frame.size - face.points).min())
     faults = {
-        Gap.FACE_TOO_SMALL: face.size_px < _SMALLEST_FACE_PX,
+        Gap.FACE_TOO_SMALL: _eye_distance_px(face) < _LEAST_EYE_DISTANCE_PX,
         Gap.FACE_CUT_OFF: margin_px < 0.18 * face.size_px,
         Gap.FACE_BADLY_LIT: not _BRIGHTNESS_RANGE[0] < brightness < _BRIGHTNESS_RANGE[1],
         Gap.FACE_TURNED: not (
@@ -70,4 +78,5 @@ def assess(face: Face) -> Quality:
         Gap.FACE_BLURRED: sharpness < _LEAST_SHARPNESS,
     }
     rank = face.score - yaw - 2 * pitch - roll / 180 + min(sharpness, 0.6)
-    return Quality(next((gap for gap, is_so in faults.items() if is_so), None), rank)
+    fault = next((gap for gap, is_so in faults.items() if is_so), None)
+    return Quality(fault or (Gap.EYES_SHUT if are_shut(eyes, face) else None), rank)

@@ -2,6 +2,8 @@
 
 import io
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import cv2
 import numpy as np
@@ -33,13 +35,17 @@ def _eight_bits(values: Pixels) -> Pixels:
     return np.asarray(values // 2 ** (bits - 8)).clip(0).astype(np.uint8)
 
 
-def _pixels(image: Image.Image, data: bytes) -> Pixels:
+def _check_size(image: Image.Image) -> None:
     if image.width * image.height > limits.PIXELS:
         raise ValueError(
             f"{image.width}×{image.height} is past {limits.PIXELS // 10**6} megapixels"
         )
     if max(image.size) > limits.SIDE_PX:
         raise ValueError(f"{image.width}×{image.height} has a side past {limits.SIDE_PX} pixels")
+
+
+def _pixels(image: Image.Image, data: bytes) -> Pixels:
+    _check_size(image)
     if image.format in ("JPEG", "MPO"):
         # Cameras send JPEG, and OpenCV gives an array in under half of Pillow's time.
         pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB)
@@ -89,10 +95,10 @@ def _image_pages(data: bytes) -> list[Pixels]:
         return pages
 
 
-def decode_pages(file: ImageFile) -> list[Frame]:
-    """One frame; or one for each page of a PDF or TIFF."""
+@contextmanager
+def _reading(file: ImageFile) -> Iterator[None]:
     try:
-        pages = (_pdf_pages if _PDF_START.match(file.data) else _image_pages)(file.data)
+        yield
     except UnidentifiedImageError as error:
         raise InputError(
             "not an image. Use JPEG, PNG, TIFF, HEIC, PDF or another usual format.", file.name
@@ -104,7 +110,22 @@ def decode_pages(file: ImageFile) -> list[Frame]:
         raise InputError(
             f"{' '.join(str(error).split()).rstrip('.')}. Capture it again.", file.name
         ) from error
+
+
+def decode_pages(file: ImageFile) -> list[Frame]:
+    """One frame; or one for each page of a PDF or TIFF."""
+    with _reading(file):
+        pages = (_pdf_pages if _PDF_START.match(file.data) else _image_pages)(file.data)
     return [Frame(pixels) for pixels in pages]
+
+
+def decode_depth(file: ImageFile) -> Pixels:
+    """Distances as they are stored, with no scaling to eight bits."""
+    with _reading(file), Image.open(io.BytesIO(file.data), formats=_FORMATS) as image:
+        _check_size(image)
+        if not image.mode.startswith(("I", "F")):
+            raise InputError("not a depth frame. Give a 16-bit grey PNG or TIFF, in millimetres.")
+        return np.nan_to_num(np.asarray(ImageOps.exif_transpose(image), np.float32))
 
 
 def decode(file: ImageFile) -> Frame:

@@ -24,6 +24,9 @@ _VIDEO_SUFFIXES = re.compile(r"\.(mp4|m4v|mov|avi|mkv|webm|mpe?g|wmv|3gp|mts)", 
 
 
 class Footage(Protocol):
+    @property
+    def depth(self) -> ImageFile | None: ...
+
     def frames(self) -> Iterator[Frame]: ...
 
     def contents(self) -> list[bytes]:
@@ -38,11 +41,12 @@ def spread(items: Sequence[T], most: int = limits.EXAMINED_FRAMES) -> list[T]:
 @dataclass(frozen=True)
 class Stills:
     files: Sequence[ImageFile | Path]
+    depth: ImageFile | None = None
 
     @classmethod
-    def of(cls, files: Sequence[ImageFile | Path]) -> "Stills":
+    def of(cls, files: Sequence[ImageFile | Path], depth: ImageFile | None = None) -> "Stills":
         limits.check_frame_count(len(files))
-        return cls(spread(files))
+        return cls(spread(files), depth)
 
     def _read(self) -> Iterator[ImageFile]:
         return (ImageFile.read(file) if isinstance(file, Path) else file for file in self.files)
@@ -57,6 +61,7 @@ class Stills:
 @dataclass(frozen=True)
 class Video:
     path: Path
+    depth: ImageFile | None = None
 
     def contents(self) -> list[bytes]:
         return [jpeg(frame.pixels) for frame in self.frames()]
@@ -92,20 +97,25 @@ def pictures_among(paths: Iterable[Path]) -> list[Path]:
     )
 
 
+def is_video(path: Path) -> bool:
+    return bool(_VIDEO_SUFFIXES.fullmatch(path.suffix))
+
+
 def _pictures_in(folder: Path) -> list[Path]:
     if not (pictures := pictures_among(folder.iterdir())):
         raise InputError("no pictures in this folder. Give frames, or a video file.", folder)
     return pictures
 
 
-def footage_from(paths: Sequence[Path]) -> Footage:
+def footage_from(paths: Sequence[Path], depth_path: Path | None = None) -> Footage:
+    depth = ImageFile.read(depth_path) if depth_path else None
     for path in paths:
         if not path.exists():
             raise InputError("no such file or folder.", path)
-        if path.is_file() and _VIDEO_SUFFIXES.fullmatch(path.suffix):
+        if path.is_file() and is_video(path):
             if len(paths) > 1:
                 raise InputError("a video is a whole presentation. Give it on its own.", path)
-            return Video(path)
+            return Video(path, depth)
     return Stills.of(
-        [p for path in paths for p in (_pictures_in(path) if path.is_dir() else [path])]
+        [p for path in paths for p in (_pictures_in(path) if path.is_dir() else [path])], depth
     )

@@ -14,6 +14,7 @@ from appliance.lane.stages import CHECKS, Equipment, Step
 from appliance.unit.settings import Settings
 from rules.checks import Check, Result
 from rules.decision import Decision, decide
+from rules.face_checks import as_trusted_by
 from rules.profile import ONCE_GIVEN, Profile
 
 _log = logging.getLogger(__name__)
@@ -72,7 +73,7 @@ class Judge:
 
     def _complete(self, made: list[Check], code: str, reason: str) -> tuple[Check, ...]:
         """Account for every check that should have run, or that the profile names."""
-        checks = {check.name: check for check in made}
+        checks = {check.name: as_trusted_by(self._profile, check) for check in made}
         for stage, names in CHECKS.items():
             for name in names:
                 checks.setdefault(name, Check(name, Result.ABORTED, code, reason, stage=stage))

@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from datetime import date
 from functools import cached_property
+from importlib import import_module
 from typing import Literal
 
 from appliance.document import copies
+from appliance.document.ghosts import examine_portrait
 from appliance.document.mrz.reader import read_mrz
 from appliance.document.mrz.reading import Reading
 from appliance.document.page import Page, open_pages
@@ -20,8 +22,9 @@ from appliance.document.quality import fault_of
 from appliance.document.scan import Scan
 from appliance.document.ultraviolet import glow
 from appliance.errors import InputError
-from appliance.face.liveness import score_liveness
-from appliance.face.matching import are_one_person, match
+from appliance.face import matching
+from appliance.face.calibration import Calibrations
+from appliance.face.liveness.fusion import score_liveness
 from appliance.face.presentation import Presentation, capture
 from appliance.images.decode import decode
 from appliance.images.footage import Footage
@@ -37,8 +40,8 @@ from rules.capture_checks import (
 )
 from rules.checks import Check, Result
 from rules.document_checks import check_document_type, check_expiry, check_mrz, check_specimen
-from rules.face_checks import check_face_match, check_liveness
-from rules.facts import Gap
+from rules.face_checks import check_face_match, check_ghost, check_liveness
+from rules.facts import Gap, Match
 from rules.profile import ONCE_GIVEN
 
 _log = logging.getLogger(__name__)
@@ -47,8 +50,16 @@ _log = logging.getLogger(__name__)
 class Examination:
     """One traveller's facts, each found when first needed. They die with this object."""
 
-    def __init__(self, engines: EngineStore, scan: Scan, live: Footage, today: date) -> None:
-        self._engines, self._scan, self._live, self._today = engines, scan, live, today
+    def __init__(
+        self,
+        engines: EngineStore,
+        calibrations: Calibrations,
+        scan: Scan,
+        live: Footage,
+        today: date,
+    ) -> None:
+        self._engines, self._calibrations = engines, calibrations
+        self._scan, self._live, self._today = scan, live, today
 
     @cached_property
     def pages(self) -> list[Page]:
@@ -78,7 +89,7 @@ class Examination:
 
     @cached_property
     def presentation(self) -> Presentation | Gap:
-        return capture(self._engines["face_detector"], self._live.frames())
+        return capture(self._engines, self._live.frames())
 
     def has(self, fact: Literal["mrz", "portrait", "presentation"]) -> bool:
         """Whether it was found before any deadline or error, and so costs nothing to ask for."""
@@ -112,19 +123,31 @@ class Examination:
         return [check_photocopy(copies.colour(*page)), check_screen(copies.pixel_pattern(*page))]
 
     def _check_match(self) -> list[Check]:
-        embedder = self._engines["face_embedder"]
-        if isinstance(self.presentation, Gap):
-            return [check_face_match(self.presentation)]
+        self._engines.warm(*matching.ROLES)
+        calibration, live = self._calibrations.face, self.presentation
         if self.portrait is None:
-            return [check_face_match(Gap.NO_PORTRAIT)]
-        if not are_one_person(embedder, self.portrait.face, self.portrait.rivals):
-            return [check_face_match(Gap.SEVERAL_PORTRAITS)]
-        check = check_face_match(match(embedder, self.portrait.face, self.presentation))
+            gap = live if isinstance(live, Gap) else Gap.NO_PORTRAIT
+            return [check_face_match(gap), check_ghost(Gap.NO_GHOST)]
+        printed = examine_portrait(self._engines, calibration, self.portrait)
+        found: Match | Gap
+        if isinstance(live, Gap):
+            found = live
+        elif printed.has_rival:
+            found = Gap.SEVERAL_PORTRAITS
+        else:
+            found = matching.match(self._engines, calibration, printed.vector, live)
+        check = check_face_match(found)
         # A spoiled portrait may be why: the traveller is asked for a better one.
-        return [check_face_match(self.fault) if check.code == "no_match" and self.fault else check]
+        if check.code == "no_match" and self.fault:
+            check = check_face_match(self.fault)
+        ghost = check_ghost(printed.ghost)
+        if ghost.result is Result.FAILED and self.fault:
+            ghost = replace(ghost, prompt=check_ghost(self.fault).prompt)
+        return [check, ghost]
 
     def _check_liveness(self) -> list[Check]:
-        return [check_liveness(score_liveness(self._engines, self.presentation))]
+        calibration, live = self._calibrations.liveness, self.presentation
+        return [check_liveness(score_liveness(self._engines, calibration, live, self._live.depth))]
 
     def steps(self) -> Iterator[Step]:
         """Each stage as it finishes. Raises InputError for a file that cannot be read."""
@@ -176,7 +199,10 @@ class Pipeline:
             role: {"sha256": engine.model.entry.sha256, **asdict(engine.variant)}
             for role, engine in engines.loaded.items()
         }
-        self.equipment = Equipment(engines.backend, models)
+        self.calibrations = Calibrations.in_force(engines)
+        if self.calibrations.liveness and "texture" in self.calibrations.liveness.weights:
+            import_module("appliance.face.liveness.texture")
+        self.equipment = Equipment(engines.backend, models, self.calibrations.versions)
 
     def examine(self, scan: Scan, live: Footage, today: date) -> Examination:
-        return Examination(self.engines, scan, live, today)
+        return Examination(self.engines, self.calibrations, scan, live, today)

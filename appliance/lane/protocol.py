@@ -13,6 +13,7 @@ class Request:
     scan: Scan
     frames: Sequence[ImageFile]
     today: date
+    depth: ImageFile | None = None
 
 
 @dataclass(frozen=True)

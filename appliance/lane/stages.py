@@ -13,8 +13,8 @@ BUDGETS_MS: dict[str, float] = {
     "quality": 2,
     "lights": 30,
     "capture": 30,
-    "match": 50,
-    "liveness": 15,
+    "match": 60,
+    "liveness": 20,
     "copies": 3,
     "audit": 10,
 }
@@ -23,7 +23,7 @@ BUDGETS_MS: dict[str, float] = {
 CHECKS = {
     "mrz": ("mrz", "expiry", "document_type", "specimen"),
     "quality": ("document_quality",),
-    "match": ("face_match",),
+    "match": ("face_match", "ghost_portrait"),
     "liveness": ("liveness",),
     "copies": ("photocopy", "screen"),
 }
@@ -44,3 +44,4 @@ class Equipment:
 
     backend: str
     models: dict[str, dict[str, str]]
+    calibrations: dict[str, int]  # the version of each

@@ -20,7 +20,7 @@ _IDLE_S = 1
 
 def _answer(pipeline: Pipeline, request: Request, supervisor: Connection) -> None:
     try:
-        live = Stills.of(request.frames)
+        live = Stills.of(request.frames, request.depth)
         for step in pipeline.examine(request.scan, live, request.today).steps():
             supervisor.send(step)
         supervisor.send(Finished())

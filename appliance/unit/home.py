@@ -60,6 +60,7 @@ class Home:
         self.keys = self.path / "keys"
         self.examiner = self.path / "examiner"
         self.engine_cache = self.path / "engines"
+        self.evaluation_cache = self.path / "evaluation-cache.db"
         self.audit_db = self.path / "audit.db"
         self.socket = self.path / SOCKET_NAME
 
@@ -78,6 +79,14 @@ class Home:
             from appliance.unit.bundles.soundness import require_sound
 
             require_sound(self)
+
+    def require_no_bundle(self) -> None:
+        """Before its models or calibrations are changed."""
+        if self.has_bundle:
+            raise BordergateError(
+                "The active bundle is signed, and cannot be changed. Do this in the state folder "
+                "where the bundle is made, and install a new bundle."
+            )
 
     def overridden(self) -> list[str]:
         """The settings in which the unit's own file departs from the bundle's."""

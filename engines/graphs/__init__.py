@@ -7,10 +7,13 @@ from engines.pack import Model, sha256
 
 # Raise it when an export changes, so that plans and trials of the old graphs go stale.
 _REVISION = 1
-# How many views of one traveller a model gets at once: five frames, a portrait, an MRZ's lines.
+# How many views of one traveller a model gets at once: five frames, one of them mirrored,
+# a portrait and its ghost, an MRZ's lines.
 _BATCHES = {
     "face_detector": 5,
     "face_embedder": 6,
+    "descreener": 2,
+    "liveness_scene": 5,
     "liveness_near": 5,
     "liveness_wide": 5,
     "mrz_reader": 3,
@@ -18,7 +21,7 @@ _BATCHES = {
 
 
 def gpu_batch(model: Model) -> int:
-    return _BATCHES.get(model.role, 1)
+    return _BATCHES.get(model.role, 1) if model.entry.is_batchable else 1
 
 
 def ranges_path(model: Model, cache_dir: Path) -> Path:

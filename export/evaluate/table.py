@@ -2,35 +2,110 @@
 
 import csv
 import io
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from charset_normalizer import from_bytes
 
 from appliance.errors import InputError
 
+T = TypeVar("T")
 _LARGEST_BYTES = 256_000_000
 _HEADER_WITHIN_ROWS = 50
+YES_OR_NO = {
+    **dict.fromkeys(["1", "1.0", "true", "yes", "y", "same"], True),
+    **dict.fromkeys(["0", "0.0", "false", "no", "n", "different"], False),
+}
 
 
-def read_table(path: Path, columns: Sequence[str]) -> list[tuple[int, list[str]]]:
-    """Each row's line number, and its cells under `columns`."""
+def as_word(text: str) -> str:
+    """One spelling for a column's name or a label."""
+    return re.sub(r"[\s-]+", "_", text.strip().casefold())
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    lines: list[int]
+    columns: dict[str, list[str]]
+
+    def words(self, column: str) -> list[str]:
+        spelled = {cell: as_word(cell) for cell in set(self.columns[column])}
+        return [spelled[cell] for cell in self.columns[column]]
+
+    def parsed(self, column: str, parse: Callable[[str], T], advice: str) -> list[T]:
+        values = []
+        for line, cell in zip(self.lines, self.columns[column], strict=True):
+            try:
+                values.append(parse(cell))
+            except (KeyError, ValueError, OSError) as error:
+                cause = f"line {line}: `{column}` is {cell[:200]!r}. {advice}."
+                raise InputError(cause, self.path) from error
+        return values
+
+    def choices(self, column: str, meanings: Mapping[str, T], advice: str) -> list[T]:
+        return self.parsed(column, lambda cell: meanings[as_word(cell)], advice)
+
+    def filled(self, column: str) -> list[str]:
+        self.parsed(column, lambda cell: {True: cell}[bool(cell)], "Fill it in")
+        return self.words(column)
+
+    def numbers(self, column: str) -> list[float]:
+        """NaN for an empty cell."""
+
+        def number(cell: str) -> float:
+            if math.isinf(value := float(cell.replace(",", ".") or "nan")):
+                raise ValueError(cell)
+            return value
+
+        return self.parsed(column, number, "Write a number")
+
+    def file(self, cell: str) -> Path:
+        """Named from the table's own folder. It may be a folder."""
+        path = self.path.parent / cell.replace("\\", "/")
+        if not (cell and path.exists()):
+            raise ValueError(cell)
+        return path
+
+    def files(self, column: str) -> list[Path]:
+        return self.parsed(column, self.file, f"There is no such file in {self.path.parent}")
+
+
+def _table(path: Path, header: list[str], rows: list[tuple[int, list[str]]]) -> Table:
+    if not rows:
+        raise InputError("no rows under the header.", path)
+    if twice := {name for name in header if name and header.count(name) > 1}:
+        raise InputError(f"two columns are named {min(twice)}. Rename one.", path)
+    for line, cells in rows:
+        if "".join(cells[len(header) :]).strip():
+            cause = f"line {line} has more cells than the header. Put quotes around any comma."
+            raise InputError(cause, path)
+    columns = {
+        name: [cells[at].strip() if at < len(cells) else "" for _, cells in rows]
+        for at, name in enumerate(header)
+        if name
+    }
+    return Table(path, [line for line, _ in rows], columns)
+
+
+def read_table(path: Path, *layouts: Sequence[str]) -> Table:
+    """The header is the first row that has all the columns of any one layout."""
     if not path.is_file() or path.stat().st_size > _LARGEST_BYTES:
-        raise InputError(f"not a file of at most {_LARGEST_BYTES // 10**6} MB.", path)
+        raise InputError(f"not a folder, or a file of at most {_LARGEST_BYTES // 10**6} MB.", path)
     text = str(from_bytes(path.read_bytes()).best() or "")
     try:
         for separator in ",;\t|":
             rows = csv.reader(io.StringIO(text, None), delimiter=separator, skipinitialspace=True)
             for _, row in zip(range(_HEADER_WITHIN_ROWS), rows, strict=False):
-                header = [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in row]
-                if set(columns) <= set(header):
-                    places = [header.index(column) for column in columns]
-                    return [
-                        (rows.line_num, [(cells + [""] * len(header))[at].strip() for at in places])
-                        for cells in rows
-                        if "".join(cells).strip()
-                    ]
+                header = [as_word(cell) for cell in row]
+                if any(set(layout) <= set(header) for layout in layouts):
+                    body = [(rows.line_num, cells) for cells in rows if "".join(cells).strip()]
+                    return _table(path, header, body)
     except csv.Error as error:
         raise InputError(f"line {rows.line_num}: {error}.", path) from error
-    raise InputError(f"no CSV header with the columns {', '.join(columns)}.", path)
+    wanted = "; or ".join(", ".join(layout) for layout in layouts)
+    raise InputError(f"no CSV header with the columns {wanted}.", path)

@@ -18,11 +18,13 @@ class Origin(BaseModel, frozen=True, extra="forbid"):
     converter: Literal["onnx", "minifasnet"]
     input: Input
     calibration: dict[str, float]
+    common_directions: list[list[float]] = []
 
     @property
     def digest(self) -> str:
         """Changes when a release pins another file, input or threshold."""
         pinned = self.model_dump_json(include={"sha256", "input", "calibration"})
+        pinned += ",".join(map(str, self.common_directions))
         return hashlib.sha256(pinned.encode()).hexdigest()
 
 

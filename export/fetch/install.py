@@ -2,7 +2,8 @@
 
 import hashlib
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import tomli_w
@@ -56,29 +57,39 @@ def _stage(folder: Path, origins: Mapping[str, Origin], source: Source) -> None:
             licence=origin.licence,
             input=origin.input,
             calibration=origin.calibration,
+            common_directions=origin.common_directions,
         )
         for role, origin in origins.items()
     }
     write_manifest(folder, entries)
 
 
-def install(catalogue: Catalogue, source: Source, models_dir: Path) -> dict[str, str]:
-    """Install the packs that are absent, outdated or damaged. Returns why any could not be had."""
+@contextmanager
+def staging_area(models_dir: Path) -> Iterator[Path]:
+    """Each pack that is made in it takes the place of its namesake, unless an error is raised."""
     models_dir.mkdir(parents=True, exist_ok=True)
-    staging, unavailable = models_dir / ".staging", {}
+    staging = models_dir / ".staging"
     with FileLock(models_dir / ".lock"):
         shutil.rmtree(staging, ignore_errors=True)
         try:
-            for name, origins in catalogue.items():
-                try:
-                    if not is_installed(models_dir / name, origins):
-                        _stage(staging / name, origins, source)
-                except UnavailableError as error:
-                    unavailable[name] = str(error)
-            for staged in list(staging.glob("*")):
-                if (damaged := models_dir / staged.name).exists():
-                    damaged.rename(staging / f".{staged.name}")
+            staging.mkdir()
+            yield staging
+            for staged in list(staging.glob("[!.]*")):
+                if (earlier := models_dir / staged.name).exists():
+                    earlier.rename(staging / f".{staged.name}")
                 staged.rename(models_dir / staged.name)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
+
+
+def install(catalogue: Catalogue, source: Source, models_dir: Path) -> dict[str, str]:
+    """Install the packs that are absent, outdated or damaged. Returns why any could not be had."""
+    unavailable = {}
+    with staging_area(models_dir) as staging:
+        for name, origins in catalogue.items():
+            try:
+                if not is_installed(models_dir / name, origins):
+                    _stage(staging / name, origins, source)
+            except UnavailableError as error:
+                unavailable[name] = str(error)
     return unavailable

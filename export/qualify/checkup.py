@@ -17,9 +17,10 @@ from export.qualify.known_answers import known_answers
 def _models(home: Home, backend: str | None) -> Iterator[Finding]:
     try:
         with closing(home.engines(backend)) as store:
+            yield from inference.check_calibrations(store)
             yield from inference.check_engines(home, store)
             yield from known_answers(store)
-    except (EngineError, OSError) as error:
+    except (BordergateError, EngineError, OSError) as error:
         mend = "Mend the back end or the pack, and run `bordergate engines build`."
         yield Finding.failed("models", str(error), mend)
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from appliance.face.matching import unit_vectors
+from appliance.face.embedding import stacked, unit
 from engines import backends, graphs, trials
 from engines.engine import Engine, Outputs, render_input
 from engines.errors import EngineError
@@ -64,7 +64,7 @@ class _Watched(Engine):
         results, wanted = self._engine.run(views), self._reference.run(views)
         self.drifts.append(trials.drift(results, wanted))
         if self.model.role == "face_embedder":
-            cosines = (unit_vectors(results) * unit_vectors(wanted)).sum(axis=1)
+            cosines = (unit(stacked(results)) * unit(stacked(wanted))).sum(axis=1)
             self.cosine_drifts.append(max(1 - float(np.nan_to_num(cosines).min()), 0))
         return _stacked(results)
 

@@ -53,6 +53,8 @@ def known_answers(store: EngineStore) -> Iterator[Finding]:
         except EngineError as error:
             yield Finding.failed(name, str(error), _MEND)
             continue
+        if "face_detector" not in store.models:
+            del tasks["liveness"]
         family = next((family for family in tasks if role.startswith(family)), "")
         task, is_done = tasks.get(family, ("agree with the reference", True))
         if fault := jury.judge({role: engine}).fault:

@@ -1,13 +1,14 @@
 """What the pipeline makes of a case, and how two such outcomes differ."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from appliance.document.scan import Scan
-from appliance.face.matching import embed
+from appliance.face.calibration import Calibrations, liveness_history
+from appliance.face.embedding import embed
 from appliance.face.presentation import Presentation
 from appliance.images.file import ImageFile
 from appliance.images.footage import Stills
@@ -34,7 +35,11 @@ class Outcome:
 def examine(engines: EngineStore, case: Case) -> Outcome:
     """Raises EngineError if a stage fails."""
     page = ImageFile.read(case.page) if isinstance(case.page, Path) else case.page
-    examination = Examination(engines, Scan([page]), Stills(case.frames), TODAY)
+    # A site's own fusion may leave a network out, and knows nothing of a synthetic replay.
+    calibrations = replace(
+        Calibrations.in_force(engines), liveness=liveness_history(engines).default
+    )
+    examination = Examination(engines, calibrations, Scan([page]), Stills(case.frames), TODAY)
     checks = {check.name: check for step in examination.steps() for check in step.checks}
     for check in checks.values():
         if check.result is Result.ABORTED:

@@ -13,9 +13,9 @@ TEST_SEED = 19794
 _PRINT_SIZE = (550, 708)
 
 
-def _halftone(rng: Generator, tones: Floats) -> Floats:
-    """Round dots on a turned grid, of 65 to 130 lines an inch."""
-    ys, xs = np.indices(tones.shape[:2], np.float32) * np.float32(2 * np.pi / rng.uniform(3, 6))
+def halftone(rng: Generator, tones: Floats, pitch_px: float) -> Floats:
+    """Round dots on a turned grid. Tones run from 0 to 1."""
+    ys, xs = np.indices(tones.shape[:2], np.float32) * np.float32(2 * np.pi / pitch_px)
     angles = rng.uniform(0, np.pi / 2) + np.radians([0, 30, 60])[: tones.shape[2]]
     turned = [(xs * np.cos(a) + ys * np.sin(a), ys * np.cos(a) - xs * np.sin(a)) for a in angles]
     screen = np.dstack([0.5 + (np.cos(u) + np.cos(v)) / 4 for u, v in turned])
@@ -28,7 +28,8 @@ def _inked(rng: Generator, photograph: Pixels) -> Pixels:
     tones = (grey if is_grey else grey + (photograph - grey) * rng.uniform(0.4, 1)) / 255
     tones = tones ** rng.uniform(0.7, 1.3)
     if rng.random() < 0.5:
-        tones += (_halftone(rng, tones) - tones) * rng.uniform(0.4, 0.9)
+        # Of 65 to 130 lines an inch.
+        tones += (halftone(rng, tones, rng.uniform(3, 6)) - tones) * rng.uniform(0.4, 0.9)
     ink, paper = np.array(colour(rng, 15, 70, 5)), np.array(colour(rng, 205, 245, 6))
     return np.asarray(ink + (paper - ink) * tones).astype(np.uint8)
 

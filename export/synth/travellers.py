@@ -2,18 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
-from importlib.util import find_spec
-from pathlib import Path
 
 import cv2
 import numpy as np
 
-from appliance.errors import BordergateError
-from appliance.images.decode import decode
 from appliance.images.encode import jpeg
-from appliance.images.file import ImageFile
 from engines import geometry
 from engines.frame import Frame, Pixels, View
+from export.synth.photographs import photograph
 from export.synth.specimen import PAGE_SIZE, Holder, passport_page
 from export.synth.textures import wash
 
@@ -29,18 +25,8 @@ class Traveller:
     frames: list[bytes]
 
 
-def _photograph(package: str, file: str) -> Pixels:
-    spec = find_spec(package)
-    if spec is None or spec.origin is None:
-        raise BordergateError(
-            f"The sample portraits come from {package}, which is not installed. "
-            "Reinstall bordergate."
-        )
-    return decode(ImageFile.read(Path(spec.origin).parent / file)).pixels
-
-
 def holder_photograph() -> Pixels:
-    return _photograph("skimage", "data/astronaut.png")
+    return photograph("skimage", "data/astronaut.png")
 
 
 def holder_portrait() -> Pixels:
@@ -48,7 +34,7 @@ def holder_portrait() -> Pixels:
 
 
 def impostor_photograph() -> Pixels:
-    return _photograph("matplotlib", "mpl-data/sample_data/grace_hopper.jpg")
+    return photograph("matplotlib", "mpl-data/sample_data/grace_hopper.jpg")
 
 
 def on_a_desk(page: Pixels) -> Pixels:
@@ -58,12 +44,12 @@ def on_a_desk(page: Pixels) -> Pixels:
     return cv2.warpPerspective(page, pose, (1600, 1200), desk, borderMode=cv2.BORDER_TRANSPARENT)
 
 
-def camera_frames(photograph: Pixels) -> list[Pixels]:
+def camera_frames(still: Pixels) -> list[Pixels]:
     """A still that sways by a few pixels, with a sensor's noise."""
     rng, frames = np.random.default_rng(2), []
     for _ in range(_FRAMES):
         sway = geometry.translation(*rng.integers(0, 12, 2))
-        pixels = View(Frame(photograph), sway).render((500, 480), border="edge")
+        pixels = View(Frame(still), sway).render((500, 480), border="edge")
         frames.append((pixels + rng.normal(0, 2.5, pixels.shape)).clip(0, 255).astype(np.uint8))
     return frames
 

@@ -1,7 +1,7 @@
 """For each of the project's networks: its samples, its loss and its schedule."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,9 +13,15 @@ from torch.nn import functional
 from appliance.document.mrz.strip import BLANK
 from appliance.document.outline import edges
 from engines.frame import Floats, Pixels
+from export.synth.attacks import liveness_sample
+from export.synth.eyelids import Eyelids
+from export.synth.overprints import Overprints
+from export.synth.rooms import Rooms
 from export.synth.scenes import Scenes
+from export.synth.sitters import Sitter
 from export.synth.strips import strip_sample
 from export.synth.views import edges_sample, locator_sample, outline_sample
+from export.train.face_networks import Descreener, Eyes, Scene
 from export.train.networks import Edges, Locator, Outline, Reader
 
 Sampler = Callable[[], tuple[Pixels, Floats]]
@@ -74,6 +80,51 @@ def _in_scenes(sample: Callable[[Scenes], tuple[Pixels, Floats]]) -> Callable[[G
 
 def _strips(rng: Generator) -> Sampler:
     return partial(strip_sample, rng)
+
+
+def _scene_loss(attack: Tensor, medium: Tensor, target: Tensor) -> Tensor:
+    is_attack = (target.amax((2, 3)) > 0).float()
+    # Softened labels keep the logit within a range that can be added to other signals'.
+    verdict = functional.binary_cross_entropy_with_logits(attack, 0.005 + 0.99 * is_attack)
+    return verdict + functional.binary_cross_entropy_with_logits(medium, target)
+
+
+def _eyes_loss(shut: Tensor, openness: Tensor, target: Tensor) -> Tensor:
+    verdict = functional.binary_cross_entropy_with_logits(shut, (target == 0).float())
+    return verdict + functional.mse_loss(openness, target)
+
+
+def _descreener_loss(face: Tensor, printed: Tensor, target: Tensor) -> Tensor:
+    """Detail counts for more than tone, which the print has lost and an embedder ignores."""
+    is_printed, error = (target[:, :1, 0, 0] >= 0).float(), (face - target) / 16
+    detail = error - functional.avg_pool2d(error, 8).repeat_interleave(8, 2).repeat_interleave(8, 3)
+    each = (detail.abs() + 0.2 * error.abs()).mean((1, 2, 3))
+    verdict = functional.binary_cross_entropy_with_logits(printed, is_printed)
+    return _weighted_mean(each, is_printed[:, 0]) + 0.1 * verdict
+
+
+def face_recipes(sitters: Sequence[Sitter]) -> dict[str, Recipe]:
+    return {
+        "liveness_scene": Recipe(
+            Scene,
+            lambda rng: partial(liveness_sample, Rooms(rng, sitters)),
+            _scene_loss,
+            ("attack", "medium"),
+            48,
+            16_000,
+        ),
+        "eyes": Recipe(
+            Eyes, lambda rng: Eyelids(rng, sitters).sample, _eyes_loss, ("shut", "open"), 64, 4_000
+        ),
+        "descreener": Recipe(
+            Descreener,
+            lambda rng: Overprints(rng, sitters).sample,
+            _descreener_loss,
+            ("face", "printed"),
+            24,
+            10_000,
+        ),
+    }
 
 
 RECIPES = {

@@ -13,6 +13,7 @@ import pytest
 from pydantic import TypeAdapter
 
 from appliance.document.scan import Scan
+from appliance.face.calibration import Calibrations
 from appliance.images.file import ImageFile
 from appliance.images.footage import Stills
 from appliance.lane.pipeline import Examination
@@ -62,13 +63,6 @@ def home(built):
         yield home
 
 
-def unexpected(answer, home):
-    expected = (
-        {} if (home.models / "liveness").exists() else {"liveness": ("not_supported", "no_model")}
-    )
-    return obstacles(answer).items() ^ expected.items()
-
-
 def test_every_model_agrees_with_the_reference_in_fp32_and_fp16(built):
     records = [
         TypeAdapter(Record).validate_json(p.read_bytes()) for p in built.engine_cache.glob("*.json")
@@ -102,7 +96,7 @@ def test_damaged_plans_are_rebuilt_before_the_daemon_is_ready_and_never_after(ho
         assert stamps() == ready
     assert sum(stat.st_size > 1000 for stat in ready.values()) == len(ready) // 2
     assert answer.backend == "tensorrt"
-    assert not unexpected(answer, home)
+    assert not obstacles(answer)
 
 
 def test_without_its_gpu_a_unit_stops_or_says_so(home):
@@ -129,14 +123,14 @@ def test_a_gpu_fault_refers_one_traveller_and_replaces_the_worker(
 ):
     monkeypatch.setenv("SIMULATED_FAULT_FILE", str(trigger := home.path / "fault"))
     with running_daemon(home) as (client, _):
-        assert not unexpected(client.verify([holder.document], holder.frames), home)
+        assert not obstacles(client.verify([holder.document], holder.frames))
         trigger.touch()
         answer = client.verify([holder.document], holder.frames)
         assert (answer.decision, obstacles(answer)["mrz"]) == ("refer", ("aborted", "error"))
         eventually(lambda: "starting another" in (home.path / DAEMON_LOG).read_text())
         eventually(lambda: not client.is_ready())
         client.wait_until_ready()
-        assert not unexpected(client.verify([holder.document], holder.frames), home)
+        assert not obstacles(client.verify([holder.document], holder.frames))
 
 
 def test_a_verification_uploads_each_picture_once_and_leaves_none_behind(
@@ -147,12 +141,14 @@ def test_a_verification_uploads_each_picture_once_and_leaves_none_behind(
     scan = Scan([ImageFile("page", holder.document)])
     live = Stills.of([ImageFile("frame", frame) for frame in holder.frames])
     with closing(engines.using(loaded)) as store:
-        list(Examination(store, scan, live, date.today()).steps())
+        list(Examination(store, Calibrations.in_force(store), scan, live, date.today()).steps())
         sent, allocations = (
             simulator.simulator_uploaded_bytes(),
             simulator.simulator_calls(b"cuMemAlloc"),
         )
-        list(Examination(store, scan, live, date.today()).steps())
-        assert simulator.simulator_uploaded_bytes() - sent == 3 * (1600 * 1200 + 5 * 500 * 480)
+        list(Examination(store, Calibrations.in_force(store), scan, live, date.today()).steps())
+        redrawn = simulator.simulator_uploaded_bytes() - sent - 3 * (1600 * 1200 + 5 * 500 * 480)
+        # The portrait and its ghost, if they were descreened.
+        assert redrawn / (3 * 112 * 112) in (0, 1, 2)
         assert simulator.simulator_calls(b"cuMemAlloc") == allocations
     assert simulator.simulator_objects() == objects

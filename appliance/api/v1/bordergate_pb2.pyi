@@ -34,16 +34,18 @@ RESULT_NOT_SUPPORTED: Result
 RESULT_ABORTED: Result
 
 class VerifyRequest(_message.Message):
-    __slots__ = ("documents", "frames", "infrared", "ultraviolet")
+    __slots__ = ("documents", "frames", "infrared", "ultraviolet", "depth")
     DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
     FRAMES_FIELD_NUMBER: _ClassVar[int]
     INFRARED_FIELD_NUMBER: _ClassVar[int]
     ULTRAVIOLET_FIELD_NUMBER: _ClassVar[int]
+    DEPTH_FIELD_NUMBER: _ClassVar[int]
     documents: _containers.RepeatedScalarFieldContainer[bytes]
     frames: _containers.RepeatedScalarFieldContainer[bytes]
     infrared: bytes
     ultraviolet: bytes
-    def __init__(self, documents: _Optional[_Iterable[bytes]] = ..., frames: _Optional[_Iterable[bytes]] = ..., infrared: _Optional[bytes] = ..., ultraviolet: _Optional[bytes] = ...) -> None: ...
+    depth: bytes
+    def __init__(self, documents: _Optional[_Iterable[bytes]] = ..., frames: _Optional[_Iterable[bytes]] = ..., infrared: _Optional[bytes] = ..., ultraviolet: _Optional[bytes] = ..., depth: _Optional[bytes] = ...) -> None: ...
 
 class VerifyResponse(_message.Message):
     __slots__ = ("decision", "prompt", "prompt_text", "checks", "stages", "ms", "backend", "profile", "audit_id")
@@ -68,7 +70,14 @@ class VerifyResponse(_message.Message):
     def __init__(self, decision: _Optional[_Union[Decision, str]] = ..., prompt: _Optional[str] = ..., prompt_text: _Optional[str] = ..., checks: _Optional[_Iterable[_Union[Check, _Mapping]]] = ..., stages: _Optional[_Iterable[_Union[Stage, _Mapping]]] = ..., ms: _Optional[float] = ..., backend: _Optional[str] = ..., profile: _Optional[str] = ..., audit_id: _Optional[int] = ...) -> None: ...
 
 class Check(_message.Message):
-    __slots__ = ("name", "result", "code", "reason", "score", "threshold", "stage", "ms", "prompt", "level")
+    __slots__ = ("name", "result", "code", "reason", "score", "threshold", "stage", "ms", "prompt", "level", "signals")
+    class SignalsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
     NAME_FIELD_NUMBER: _ClassVar[int]
     RESULT_FIELD_NUMBER: _ClassVar[int]
     CODE_FIELD_NUMBER: _ClassVar[int]
@@ -79,6 +88,7 @@ class Check(_message.Message):
     MS_FIELD_NUMBER: _ClassVar[int]
     PROMPT_FIELD_NUMBER: _ClassVar[int]
     LEVEL_FIELD_NUMBER: _ClassVar[int]
+    SIGNALS_FIELD_NUMBER: _ClassVar[int]
     name: str
     result: Result
     code: str
@@ -89,7 +99,8 @@ class Check(_message.Message):
     ms: float
     prompt: str
     level: str
-    def __init__(self, name: _Optional[str] = ..., result: _Optional[_Union[Result, str]] = ..., code: _Optional[str] = ..., reason: _Optional[str] = ..., score: _Optional[float] = ..., threshold: _Optional[float] = ..., stage: _Optional[str] = ..., ms: _Optional[float] = ..., prompt: _Optional[str] = ..., level: _Optional[str] = ...) -> None: ...
+    signals: _containers.ScalarMap[str, float]
+    def __init__(self, name: _Optional[str] = ..., result: _Optional[_Union[Result, str]] = ..., code: _Optional[str] = ..., reason: _Optional[str] = ..., score: _Optional[float] = ..., threshold: _Optional[float] = ..., stage: _Optional[str] = ..., ms: _Optional[float] = ..., prompt: _Optional[str] = ..., level: _Optional[str] = ..., signals: _Optional[_Mapping[str, float]] = ...) -> None: ...
 
 class Stage(_message.Message):
     __slots__ = ("name", "ms", "budget_ms")

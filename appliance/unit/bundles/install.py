@@ -9,6 +9,7 @@ from filelock import FileLock
 
 from appliance.audit.log import AuditLog
 from appliance.errors import BordergateError, InputError
+from appliance.face.calibration import Calibrations
 from appliance.unit.bundles import archive
 from appliance.unit.bundles.archive import Signed
 from appliance.unit.bundles.keys import Keys
@@ -21,10 +22,11 @@ from engines.files import staging_name, sync
 
 
 def check_usable(home: Home, settings: Settings) -> None:
-    """Every profile loads, and every model runs on the reference back end."""
+    """Every profile and calibration loads, and every model runs on the reference back end."""
     for name in (settings.profile, *(path.stem for path in home.profiles.glob("[!.]*.toml"))):
         home.profile(name)
     store = home.engines("onnxruntime")
+    Calibrations.in_force(store)
     for role in store.models:
         try:
             store.warm(role).close()

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from appliance.face import liveness, matching
+from appliance.face import matching
+from appliance.face.calibration import SIGNAL_ROLES, Calibrations
 from appliance.unit.finding import Finding
 from appliance.unit.home import Home
 from engines import backends, selection
@@ -33,8 +34,25 @@ def check_backends() -> Iterator[Finding]:
         )
 
 
+def check_calibrations(store: EngineStore) -> Iterator[Finding]:
+    in_force = Calibrations.in_force(store)
+    for kind, values in (("face", in_force.face), ("liveness", in_force.liveness)):
+        name, number = f"calibration {kind}", in_force.versions[kind]
+        if values:
+            source = f"Version {number}" if number else "The packs' own"
+            yield Finding.ok(name, f"{source}, with the threshold {values.threshold:.4g}.")
+        elif "face_embedder" in store.models:
+            detail = "None is for the installed models, so nobody is admitted."
+            yield Finding.failed(name, detail, f"Run `bordergate calibrate {kind}`.")
+
+
 def check_engines(home: Home, store: EngineStore) -> Iterator[Finding]:
-    for role in (role for role in (*matching.ROLES, *liveness.ROLES) if role not in store.models):
+    liveness = Calibrations.in_force(store).liveness
+    wanted = [
+        *matching.ROLES,
+        *(() if liveness and liveness.trusts_scene else SIGNAL_ROLES["minifasnet"]),
+    ]
+    for role in (role for role in wanted if role not in store.models):
         mend = "Install a bundle with it." if home.has_bundle else "Run `bordergate models fetch`."
         yield Finding.failed(f"model {role}", "Not installed, so nobody is admitted.", mend)
     records = [selection.recorded(model, store.cache_dir) for model in store.models.values()]

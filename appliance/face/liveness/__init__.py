@@ -1,0 +1,1 @@
+"""Liveness: several signals, each as the logit of "attack", and their fusion."""

@@ -1,0 +1,1 @@
+"""Turns a site's captures into thresholds and fitted parts."""
