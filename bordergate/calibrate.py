@@ -9,7 +9,7 @@ import typer
 
 from bordergate import calibrations
 from bordergate.eval_pad import PadSource
-from bordergate.eval_pairs import PairSource, point_row
+from bordergate.eval_pairs import PairSource, add_suspects, point_row
 from bordergate.measuring import Results, Section, open_cache, reporting
 from bordergate.options import Backend, Json, NoCache, rate_option
 from bordergate.output import NOT_GOOD
@@ -72,10 +72,10 @@ def _before_and_after(
     results.sections.append(Section(title, ["", "Threshold", "FMR", "FNMR"], rows))
 
 
-def _check_fmr(fmr: float) -> None:
+def _check_fmr(fmr: float | None) -> None:
     from export.calibrate.face import HIGHEST_FMR
 
-    if fmr > HIGHEST_FMR:
+    if fmr and fmr > HIGHEST_FMR:
         raise typer.BadParameter(f"a gate allows at most {HIGHEST_FMR:.1%}", param_hint="--fmr")
 
 
@@ -98,21 +98,26 @@ def face(
     _check_fmr(fmr)
     with _calibrating(source, dry_run, no_cache, backend, as_json) as (cache, results):
         pairs, before = read_pair_set(source), Calibrations.in_force(cache.engines).face
-        every = Comparisons.of(
-            pairs, score_pairs(before, embed_pictures(cache, pairs.paths), pairs)
-        )
+        scores = score_pairs(before, embed_pictures(cache, pairs.paths), pairs)
+        every = Comparisons.of(pairs, scores)
         after = with_threshold(before, bounded_threshold(every, fmr, source), every)
         was = every.at(before.threshold if before else None)
         _before_and_after(results, f"On {len(every):,} pairs", was, every.at(after.threshold))
         if before and after.threshold < before.threshold:
             results.notes.append("It is laxer than before, and holds only for captures like these.")
         basis = f"FMR {fmr:g} on {len(every):,} pairs"
-        _keep(results, face_history(cache.engines), after, basis, dry_run)
+        add_suspects(results, pairs, scores, every)
+        fault = "Those pairs would decide the threshold. Mend their labels." * (
+            after.threshold > every.suspect_level
+        )
+        _keep(results, face_history(cache.engines), after, basis, dry_run, fault)
 
 
 def face_adapter(
     source: PairSource,
-    fmr: Fmr = 0.001,
+    fmr: Annotated[
+        float | None, rate_option("Default: as strict as the threshold in force.")
+    ] = None,
     dry_run: DryRun = False,
     no_cache: NoCache = False,
     backend: Backend = None,
@@ -128,11 +133,18 @@ def face_adapter(
     with _calibrating(source, dry_run, no_cache, backend, as_json) as (cache, results):
         pairs, before = crossed(read_pair_set(source)), Calibrations.in_force(cache.engines).face
         trial = try_adapter(before, embed_pictures(cache, pairs.paths), pairs, fmr)
-        title = f"Without and with an adapter, on held-out halves of {trial.people:,} people"
+        title = f"At one FMR, on held-out halves of {trial.people:,} people"
         _before_and_after(results, title, trial.before, trial.after)
-        results.row |= {"mended": trial.mended, "spoiled": trial.spoiled}
+        results.row |= {
+            "mended": trial.mended,
+            "spoiled": trial.spoiled,
+            "new": point_row(trial.new),
+        }
+        rows = [[trial.new.threshold, trial.new.fmr, trial.new.fnmr]]
+        results.sections.append(Section("At the new threshold", ["Threshold", "FMR", "FNMR"], rows))
         results.notes.append(f"It did better for {trial.mended} people, worse for {trial.spoiled}.")
-        basis = f"Adapter and FMR {fmr:g} on {trial.people:,} people"
+        results.notes.append("An adapter changes the scale, so thresholds cannot be compared.")
+        basis = f"Adapter on {trial.people:,} people"
         fault = "" if trial.helps else "That is no clear gain."
         _keep(results, face_history(cache.engines), trial.calibration, basis, dry_run, fault)
 
@@ -141,13 +153,16 @@ def face_adapter(
 def liveness(
     source: PadSource,
     bpcer: Annotated[float | None, rate_option("Set the threshold for these false alarms.")] = None,
+    allow_worse: Annotated[
+        bool, typer.Option("--allow-worse", help="Keep it even if the APCER or ACER would rise.")
+    ] = False,
     dry_run: DryRun = False,
     no_cache: NoCache = False,
     backend: Backend = None,
     as_json: Json = False,
 ) -> None:
     """Choose and weigh the liveness signals, judging on subjects that are left out."""
-    from appliance.face.calibration import Calibrations, liveness_history
+    from appliance.face.calibration import liveness_history
     from bordergate.pad_results import point_row as pad_row
     from export.calibrate.liveness import available_signals, try_calibration
     from export.evaluate.pad_scores import measure_signals
@@ -155,27 +170,34 @@ def liveness(
 
     with _calibrating(source, dry_run, no_cache, backend, as_json) as (cache, results):
         samples, signals = read_pad_set(source), available_signals(cache.engines)
-        before = Calibrations.in_force(cache.engines).liveness
+        history = liveness_history(cache.engines)
+        before = history.in_force()[0] or history.default
+        assert before is not None
         samples.require_files()
         samples.label("subject", "A calibration")
         trial = try_calibration(
-            samples, measure_signals(cache, samples, signals)[0], signals, before, bpcer
+            samples,
+            measure_signals(cache, samples, signals)[0],
+            signals,
+            before,
+            bpcer,
+            allows_worse=allow_worse,
         )
         after = trial.calibration
         results.row |= {"before": pad_row(trial.before), "after": pad_row(trial.after)}
         results.row |= {"weights": after.weights, "presentations": trial.presentations}
         rows = [
-            [name, values and values.threshold, point.apcer, point.bpcer, point.acer]
+            [name, values.threshold, point.apcer, point.bpcer, point.acer]
             for name, values, point in (
                 ("Before", before, trial.before),
                 ("After", after, trial.after),
             )
         ]
-        weights = [[s, before and before.weights.get(s), after.weights.get(s)] for s in signals]
+        weights = [[s, before.weights.get(s), after.weights.get(s)] for s in signals]
         title = f"On {trial.presentations:,} usable presentations, each subject left out of its fit"
         results.sections += [
             Section(title, ["", "Threshold", "APCER", "BPCER", "ACER"], rows),
             Section("Weights", ["Signal", "Before", "After"], weights),
         ]
         basis = f"{', '.join(after.weights)} on {trial.presentations:,} presentations"
-        _keep(results, liveness_history(cache.engines), after, basis, dry_run, trial.fault)
+        _keep(results, history, after, basis, dry_run, trial.fault)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from appliance.errors import BordergateError
-from bordergate.options import Json
+from bordergate.options import Json, number
 from bordergate.output import Row, emit, say, table
 
 if TYPE_CHECKING:
@@ -35,17 +35,17 @@ def _history(kind: Kind, *, to_change: bool) -> "History[Any]":
 
 def _rows(history: "History[Any]") -> Iterator[Row]:
     numbers = [0, *history.numbers()]
-    for number in numbers:
-        row = {"kind": history.kind, "version": number, "made": None, "basis": "The packs' own"}
+    for each in numbers:
+        row = {"kind": history.kind, "version": each, "made": None, "basis": "The packs' own"}
         values = history.default
         try:
-            if number:
-                version = history.read(number)
+            if each:
+                version = history.read(each)
                 row |= {"made": version.made.isoformat(), "basis": version.basis}
                 values = history.usable(version)
         except BordergateError as error:
             row["basis"], values = str(error), None
-        threshold, is_last = values.threshold if values else None, number == numbers[-1]
+        threshold, is_last = values.threshold if values else None, each == numbers[-1]
         yield row | {"threshold": threshold, "usable": values is not None, "in_force": is_last}
 
 
@@ -79,18 +79,18 @@ def revert(
     earlier = history.read(version) if version else None
     if (history.usable(earlier) if earlier else history.default) is None:
         raise BordergateError(f"Version {version} has no threshold for the installed models.")
-    number = history.add(earlier.values if earlier else None, f"As version {version}")
-    say(in_force_now(kind, number), "green")
+    added = history.add(earlier.values if earlier else None, f"As version {version}")
+    say(in_force_now(kind, added), "green")
 
 
-def tighten(kind: Kind, threshold: float) -> None:
+def tighten(kind: Kind, threshold: Annotated[float, typer.Argument(parser=number)]) -> None:
     """Set a stricter threshold by hand: higher for a match, lower for liveness."""
     history = _history(kind, to_change=True)
-    values, number = history.in_force()
+    values, version = history.in_force()
     if values is None:
         raise BordergateError(f"There is no threshold yet. Run `bordergate calibrate {kind}`.")
     low, high = (values.threshold, 1) if kind is Kind.FACE else (0, values.threshold)
     if not low < threshold < high:
         raise BordergateError(f"A stricter {kind} threshold lies between {low:.4g} and {high:.4g}.")
     stricter = values.model_copy(update={"threshold": threshold})
-    say(in_force_now(kind, history.add(stricter, f"Version {number}, tightened by hand")), "green")
+    say(in_force_now(kind, history.add(stricter, f"Version {version}, tightened by hand")), "green")

@@ -109,7 +109,7 @@ def pad(
     from export.evaluate.pad_sets import read_pad_set, with_development
 
     if threshold is not None and (not math.isfinite(threshold) or protocol):
-        cause = "give a finite number, and no --protocol: that sets its own"
+        cause = "a --protocol sets its own" if protocol else "give a finite number"
         raise typer.BadParameter(cause, param_hint="--threshold")
     asked = [n for n in protocols.PROTOCOLS if {str(n), Protocol.ALL} & set(protocol or ())]
     with reporting(source, "Liveness", report, as_json) as results:
@@ -149,6 +149,9 @@ def pad(
             results, test, cut, None if matches is None else matches[whole.seen]
         )
         tuning = trials_of(samples, scores, whole.dev) if has_dev else None
+        subjects = samples.labels.get("subject")
+        if subjects is not None and np.isin(subjects[whole.seen], subjects[whole.dev]).any():
+            results.notes.append("Some subjects are in both sets, which flatters the rates.")
         pad_results.add_at_apcers(results, test, tuning, apcer or [0.1, 0.05, 0.01])
         if folds:
             pad_results.add_protocols(results, [run_fold(samples, scorer, *f) for f in folds], sign)

@@ -10,7 +10,9 @@ from bordergate.options import Backend, Json, NoCache, page_option, rate_option
 from bordergate.output import Row
 
 if TYPE_CHECKING:
+    from engines.frame import Floats
     from export.evaluate.match_rates import Comparisons, OperatingPoint
+    from export.evaluate.pair_sets import PairSet
 
 PairSource = Annotated[
     Path,
@@ -21,10 +23,26 @@ PairSource = Annotated[
     ),
 ]
 _USUAL_FMRS = [1e-2, 1e-3, 1e-4, 1e-5, 1e-6]
+_MOST_SUSPECTS = 10
 
 
 def point_row(point: "OperatingPoint") -> Row:
     return {"threshold": point.threshold, **rates_row(fmr=point.fmr, fnmr=point.fnmr)}
+
+
+def add_suspects(
+    results: Results, pairs: "PairSet", scores: "Floats", every: "Comparisons"
+) -> None:
+    [found] = ((scores > every.suspect_level) & ~pairs.same).nonzero()
+    worst = found[(-scores[found]).argsort()[:_MOST_SUSPECTS]]
+    rows = [
+        [str(pairs.paths[pairs.a[n]]), str(pairs.paths[pairs.b[n]]), float(scores[n])]
+        for n in worst
+    ]
+    results.row["suspects"] = [dict(zip(("a", "b", "score"), row, strict=True)) for row in rows]
+    if rows:
+        title = f"Labelled as different people, but as alike as one: {len(found):,} pairs"
+        results.sections.append(Section(title, ["Picture", "Other picture", "Score"], rows))
 
 
 def _counts(comparisons: "Comparisons") -> dict[str, int]:
@@ -48,7 +66,7 @@ def _overall(results: Results, comparisons: "Comparisons", threshold: float | No
     rows: list[tuple[str, object]] = [
         ("Pairs of one person", counts["genuine_pairs"]),
         ("Pairs of different people", counts["impostor_pairs"]),
-        ("Pairs that lack a face, and count as non-matches", counts["failures_to_acquire"]),
+        ("Pairs that lack a face, and so cannot match", counts["failures_to_acquire"]),
         ("The unit's threshold", "none: it is not calibrated" if threshold is None else threshold),
         ("FMR at it", point.fmr),
         ("FNMR at it", point.fnmr),
@@ -61,7 +79,10 @@ def _overall(results: Results, comparisons: "Comparisons", threshold: float | No
 def _at_fmrs(results: Results, comparisons: "Comparisons", fmrs: list[float]) -> None:
     from export.evaluate.rates import percent, trials_to_show
 
-    points, has = {fmr: comparisons.at_fmr(fmr) for fmr in fmrs}, comparisons.impostor.independent
+    points, has = (
+        {fmr: comparisons.at_fmr(fmr) for fmr in fmrs},
+        comparisons.impostor.compared.independent,
+    )
     results.row["independent_impostor_pairs"] = has
     results.row["at_fmr"] = [
         {"target": fmr, "pairs_needed": trials_to_show(fmr), **point_row(point)}
@@ -125,6 +146,7 @@ def pairs(
         )
         _overall(results, every, threshold)
         _at_fmrs(results, every, fmr or _USUAL_FMRS)
+        add_suspects(results, listed, scores, every)
         results.row["by"], drawn = {}, {"all": every}
         for column in by or ():
             groups = {
@@ -134,7 +156,9 @@ def pairs(
             drawn |= {f"{column}: {value}": group for value, group in groups.items()}
         if report:
             has_both = {
-                n: c for n, c in drawn.items() if len(c.genuine.scores) and len(c.impostor.scores)
+                n: c
+                for n, c in drawn.items()
+                if len(c.genuine.scores) and len(c.impostor.compared.scores)
             }
             kinds = {"one person": every.genuine, "different people": every.impostor}
             results.plots = Plots(

@@ -15,9 +15,8 @@ _LIVENESS_KEYS = ("score", "result", "code", "reason", "prompt", "signals")
 
 def _show(row: Row) -> None:
     subject = row["path"] or f"{row['a']} and {row['b']}"
-    score = (
-        "" if row["score"] is None else f" Score {row['score']:.3f}, threshold {row['threshold']}."
-    )
+    score = "" if row["score"] is None else f" Score {row['score']:.3f}"
+    score += score and ("." if row["threshold"] is None else f", threshold {row['threshold']:.4g}.")
     say(f"{subject}: {row['reason']}{score}", "green" if row["code"] == "ok" else "red")
 
 

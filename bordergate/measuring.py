@@ -82,7 +82,7 @@ def reporting(source: Path, title: str, page: Path | None, as_json: bool) -> Ite
         raise typer.Exit(BAD_INPUT) from error
     if as_json:
         ms = round((time.perf_counter() - started) * 1000, 2)
-        emit({"path": str(source), "ms": ms, **results.row})
+        emit({"path": str(source), "ms": ms, **results.row, "notes": results.notes[1:]})
     else:
         for section in results.sections:
             say(section.title, "bold")

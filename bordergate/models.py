@@ -121,7 +121,7 @@ def import_pack(
 @app.command()
 def remove() -> None:
     """Remove the imported pack, and return to the default face models."""
-    from appliance.face.calibration import Calibrations
+    from appliance.face.calibration import face_history, liveness_history
     from appliance.unit.home import Home
     from export.fetch import imported
 
@@ -129,10 +129,9 @@ def remove() -> None:
     home.require_no_bundle()
     imported.remove(home.models)
     say("Removed the imported pack.", "green")
-    in_force = Calibrations.in_force(home.engines("onnxruntime"))
-    for kind, values in (("face", in_force.face), ("liveness", in_force.liveness)):
-        if values is None and in_force.versions[kind]:
-            say(
-                f"Nobody is admitted until you run `bordergate calibrate revert {kind} VERSION`.",
-                "yellow",
-            )
+    engines = home.engines("onnxruntime")
+    for history in (face_history(engines), liveness_history(engines)):
+        values, number = history.in_force()
+        if number and values is None:
+            mend = f"`bordergate calibrate revert {history.kind} 0`, or to a version of your own"
+            say(f"Nobody is admitted until you run {mend}.", "yellow")

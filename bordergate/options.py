@@ -14,13 +14,15 @@ def _iso_date(text: str) -> date:
         raise typer.BadParameter(f"{text!r} is not a date written as YYYY-MM-DD") from error
 
 
-def _rate(text: str) -> float:
+def number(text: str) -> float:
     try:
-        rate = float(str(text).removesuffix("%").replace(",", ".")) / (
-            100 if "%" in str(text) else 1
-        )
-    except ValueError:
-        rate = 0
+        return float(str(text).replace(",", "."))
+    except ValueError as error:
+        raise typer.BadParameter(f"{text!r} is not a number") from error
+
+
+def _rate(text: str) -> float:
+    rate = number(str(text).removesuffix("%")) / (100 if "%" in str(text) else 1)
     if not 1e-6 * 0.999 <= rate <= 0.5:
         raise typer.BadParameter(f"{text!r} is not a rate from 1e-6 to 0.5, such as 0.001 or 0.1%")
     return float(f"{rate:.12g}")

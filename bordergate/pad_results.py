@@ -13,6 +13,8 @@ from export.evaluate.pad_rates import PadPoint, PadTrials
 from export.evaluate.pad_runs import FoldResult
 from export.evaluate.rates import Tradeoff, percent, trials_to_show
 
+_MOST_SPECIES_DRAWN = 5
+
 
 def add_overall(
     results: Results, test: PadTrials, threshold: float | None, matches: Floats | None
@@ -51,6 +53,8 @@ def add_overall(
         ("IAPMR: attacks that match the portrait", rates["iapmr"]),
         ("IAPAR: attacks that match it and pass", rates["iapar"]),
     ]
+    if eer and eer.low > 0.5:
+        results.notes.append("This is worse than chance. Check the labels, and --higher-is.")
     by_species = [[n, int(m.sum()), point.apcer_by_species.get(n)] for n, m in test.species.items()]
     results.sections += [
         Section("Liveness", ["Measure", "Value"], rows),
@@ -67,10 +71,12 @@ def add_at_apcers(
 ) -> None:
     """With no development split, they are points on the test's own curve."""
     results.row["at_apcer"], rows = [], []
+    counts = [(int(among.sum()), name) for name, among in (dev or test).species.items()]
+    fewest, rarest = min(counts, default=(0, "this set"))
     for target in apcers:
         point = test.at((dev or test).threshold_at_apcer(target))
         results.row["at_apcer"].append({"target": target, **point_row(point)})
-        too_few = f"too few attacks: it takes {trials_to_show(target):,} of each species"
+        too_few = f"it takes {trials_to_show(target):,} of each species, and {rarest} has {fewest}"
         rows.append([percent(target), point.apcer or too_few, point.bpcer])
     title = f"At a fixed APCER, on {'the development split' if dev else 'these scores'}"
     results.sections.append(Section(title, ["Target", "APCER", "BPCER"], rows))
@@ -101,7 +107,10 @@ def add_protocols(results: Results, folds: Sequence[FoldResult], sign: int) -> N
 def pad_plots(test: PadTrials, threshold: float | None, sign: int) -> Plots:
     bona_fide = test.scores[test.bona_fide]
     attacks = {name: test.scores[among] for name, among in test.species.items()}
-    drawn = attacks if len(attacks) < 2 else {"all species": test.scores[test.attacks]} | attacks
+    drawn = attacks
+    if len(attacks) > 1:
+        hardest = sorted(attacks, key=lambda name: attacks[name].mean())[:_MOST_SPECIES_DRAWN]
+        drawn = {"all species": test.scores[test.attacks]} | {n: attacks[n] for n in hardest}
     curves = {n: Tradeoff(bona_fide, s).curve[::-1] for n, s in drawn.items() if len(bona_fide)}
-    scores = {name: sign * each for name, each in ({"bona fide": bona_fide} | attacks).items()}
+    scores = {name: sign * each for name, each in ({"bona fide": bona_fide} | drawn).items()}
     return Plots(("APCER", "BPCER"), curves, scores, threshold)

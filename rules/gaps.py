@@ -26,8 +26,11 @@ _EXPLANATIONS: dict[Gap, tuple[str, Prompt | None]] = {
     Gap.EYES_SHUT: ("The eyes are shut.", Prompt.OPEN_EYES),
     Gap.NO_GHOST: ("No ghost image was found.", None),
     Gap.GHOST_TOO_FAINT: ("The ghost image is too faint to compare.", None),
-    Gap.NO_DEPTH: ("The depth frame does not cover the face in millimetres.", None),
-    Gap.NOT_CALIBRATED: ("The installed models need `bordergate calibrate`.", None),
+    Gap.NO_DEPTH: ("The depth frame has other proportions, or no millimetres on the face.", None),
+    Gap.NOT_CALIBRATED: (
+        "No calibration is for these models. See `bordergate calibrate list`.",
+        None,
+    ),
 }
 
 

@@ -49,6 +49,11 @@ def random_scrfd(path, is_batched):
         for stride in STRIDES:
             weights = rng.normal(0, 0.6 / stride, (2 * width, 3, stride, stride))
             maps = graph("Conv", "input.1", weights, [bias] * 2 * width, strides=[stride] * 2)
+            if stride == 8:
+                # A feature pyramid, as PyTorch writes it at opset 11.
+                coarse = graph("MaxPool", maps, kernel_shape=[2, 2], strides=[2, 2])
+                grown = graph("Resize", coarse, [], [], graph("Shape", maps))
+                maps = graph("Mul", graph("Add", maps, grown), 0.5)
             laid = graph("Transpose", maps, perm=[0, 2, 3, 1] if is_batched else [2, 3, 0, 1])
             listed = graph("Reshape", laid, [1] * is_batched + [-1, width])
             shape = [1] * is_batched + [12800 * 64 // stride**2, width]

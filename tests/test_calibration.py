@@ -8,8 +8,15 @@ import numpy as np
 import pytest
 
 from appliance.errors import InputError
-from appliance.face.calibration import Calibrations, FaceCalibration, LivenessCalibration
+from appliance.face.calibration import (
+    FaceCalibration,
+    LivenessCalibration,
+    face_history,
+    liveness_history,
+)
 from appliance.face.liveness.evidence import Evidence
+from appliance.face.liveness.fusion import fuse
+from benchmarks.data import rows
 from export.calibrate.adapter import try_adapter
 from export.calibrate.face import bounded_threshold
 from export.calibrate.liveness import try_calibration
@@ -21,6 +28,7 @@ from tests.support import cli
 
 STORED = Path(__file__).parent / "stored/calibrations"
 STOCK = FaceCalibration(threshold=0.4, least_coherence=0.3)
+SCENE = LivenessCalibration(threshold=0.5, weights={"scene": 1})
 
 
 def population(seed, people, nuisance):
@@ -57,6 +65,13 @@ def test_an_adapter_that_is_kept_helps_people_whom_it_never_saw():
     assert after.fnmr.rate < compared(None, *others).at_fmr(0.001).fnmr.rate / 1.5
 
 
+def test_an_adapter_is_as_strict_as_the_threshold_that_it_replaces():
+    strict, others = STOCK.model_copy(update={"threshold": 0.5}), population(2, 900, 0.4)
+    new = try_adapter(strict, *population(1, 200, 0.4), None).calibration
+    was, now = (compared(each, *others).at(each.threshold).fmr for each in (strict, new))
+    assert now.rate <= was.high < 0.0001
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_an_adapter_with_nothing_to_learn_is_dropped(seed):
     assert not try_adapter(STOCK, *population(seed, 200, 0), 0.001).helps
@@ -89,12 +104,30 @@ def test_only_signals_that_help_on_other_subjects_are_taken_in():
     assert trial.after.acer.rate < trial.before.acer.rate / 2
 
 
-def test_a_calibration_that_tells_nothing_apart_is_not_kept():
-    assert "would pass" in try_calibration(*captures({"scene": 0}), ["scene"], None, None).fault
+def test_a_weak_network_is_not_trusted_alone():
+    assert "would pass" in try_calibration(*captures({"scene": 2}), ["scene"], SCENE).fault
+
+
+def test_swapped_labels_are_refused():
+    with pytest.raises(InputError, match="labels swapped"):
+        try_calibration(*captures({"scene": -3}), ["scene"], SCENE)
+
+
+def test_a_network_keeps_its_voice_against_attacks_that_the_site_did_not_show():
+    signals = ["minifasnet", "scene"]
+    fitted = try_calibration(*captures({"minifasnet": 8, "scene": 0}), signals, SCENE).calibration
+    assert fuse(Evidence(5, {"minifasnet": -3, "scene": 6}, None, False), fitted).score > 0.5
+
+
+def test_letting_more_attacks_pass_takes_a_word_from_the_site():
+    before = LivenessCalibration(threshold=0.5, weights={"minifasnet": 1})
+    given = *captures({"minifasnet": 3, "scene": 0}), ["minifasnet", "scene"], before, 0.01
+    assert "More attacks would pass" in try_calibration(*given).fault
+    assert try_calibration(*given, allows_worse=True).fault == ""
 
 
 def test_a_bpcer_is_kept_to_or_refused():
-    given = captures({"scene": 4}), ["scene"], None
+    given = captures({"scene": 4}), ["scene"], SCENE
     assert try_calibration(*given[0], *given[1:], 0.02).after.bpcer.rate == 0.02
     with pytest.raises(InputError, match=r"cannot show a BPCER of 0.001"):
         try_calibration(*given[0], *given[1:], 0.001)
@@ -145,9 +178,16 @@ def test_a_calibration_for_other_models_or_a_damaged_one_admits_nobody(
 
 def test_calibrations_of_format_1_still_open(own_home):
     shutil.copytree(STORED, own_home.models / "calibrations")
-    in_force = Calibrations.in_force(own_home.engines())
-    assert (in_force.face.threshold, in_force.liveness.weights["texture"]) == (0.41, 0.5)
-    assert in_force.face.adapter.portrait.apply(np.array([2, 1])).tolist() == [0.5, 1]
+    engines = own_home.engines()
+    face, liveness = (each(engines).read(1).values for each in (face_history, liveness_history))
+    assert (face.threshold, liveness.weights["texture"]) == (0.41, 0.5)
+    assert face.adapter.portrait.apply(np.array([2, 1])).tolist() == [0.5, 1]
+
+
+def test_a_version_that_never_heard_an_installed_network_is_not_in_force(own_home, liveness_pack):
+    history = liveness_history(own_home.engines())
+    history.add(SCENE, "")
+    assert history.in_force() == (None, 1)
 
 
 def test_a_site_may_admit_on_the_own_network_once_it_is_calibrated(own_home, oulu, files):
@@ -156,8 +196,8 @@ def test_a_site_may_admit_on_the_own_network_once_it_is_calibrated(own_home, oul
     assert (row["version"], row["after"]["acer"] <= row["before"]["acer"]) == (1, True)
     assert "texture" in row["weights"]
     bona_fide, attack = (next(oulu.rglob(f"1_1_36_{file}.avi")) for file in (1, 4))
-    rows = cli(own_home, "face", "liveness", bona_fide, attack, "--json").rows
-    assert [row["code"] for row in rows] == ["ok", "attack_suspected"]
+    scored = cli(own_home, "face", "liveness", bona_fide, attack, "--json").rows
+    assert [row["code"] for row in scored] == ["ok", "attack_suspected"]
 
 
 def test_calibrate_face_shows_before_and_after_on_real_portraits(own_home, face_pack, data):
@@ -168,3 +208,18 @@ def test_calibrate_face_shows_before_and_after_on_real_portraits(own_home, face_
     assert row["after"]["intervals"]["fmr"][1] <= 0.001
     [later] = cli(own_home, "eval", "pairs", labels, "--json").rows
     assert later["threshold"] == row["threshold"] != row["before"]["threshold"]
+
+
+def test_mistyped_identities_are_named_and_set_no_threshold(own_home, face_pack, data, tmp_path):
+    listed = rows(data / "faces/london/labels.csv")
+    lines = [
+        f"{data}/faces/london/{r['path']},{r['identity']}{'x' * (n < 15)}"
+        for n, r in enumerate(listed)
+    ]
+    (tmp_path / "typed.csv").write_text("\n".join(["path,identity", *lines]))
+    done = cli(own_home, "calibrate", "face", tmp_path / "typed.csv", "--fmr", "0.1%", "--json")
+    assert (done.returncode, done.rows[0]["version"], len(done.rows[0]["suspects"])) == (
+        1,
+        None,
+        10,
+    )

@@ -83,7 +83,7 @@ def test_errors_that_gather_on_one_subject_widen_the_interval():
         for subjects in (np.arange(1000) // 100, np.arange(1000) % 10)
     )
     assert (gathered.rate, gathered.low, scattered.rate) == (0.1, 0, 0.1)
-    assert gathered.high >= 0.3 > 0.13 > scattered.high
+    assert gathered.high >= 0.3 > 0.15 > scattered.high
 
 
 def test_folders_are_scored_by_the_unit_and_attacks_are_matched(home, face_pack, frames, tmp_path):
@@ -190,3 +190,23 @@ def test_grad_gpads_eer_is_reproduced_within_a_hundredth_of_itself(home, data, s
     scores = data / f"pad/scores/gradgpad_quality_linear_{split}.csv"
     [row] = cli(home, "eval", "pad", scores, "--json").rows
     assert row["eer"] == pytest.approx(published, rel=0.01)
+
+
+def test_a_rare_species_or_few_subjects_leave_the_interval_wide():
+    rare = PadTrials(np.ones(1003), np.repeat(["print", "mask"], [1000, 3]), None)
+    assert rare.at(0.5).apcer.high > 0.7
+    assert (
+        PadTrials(np.ones(900), np.full(900, "print"), np.arange(900) % 3).at(0.5).apcer.high > 0.04
+    )
+
+
+def test_a_name_like_oulus_does_not_overrule_a_folders_label(tmp_path):
+    (tmp_path / "attack/mask").mkdir(parents=True)
+    (tmp_path / "attack/mask/1_2_24_1.mp4").touch()
+    assert read_pad_set(tmp_path).species.tolist() == ["mask"]
+
+
+def test_a_row_that_contradicts_itself_is_refused(tmp_path):
+    (tmp_path / "scores.csv").write_text(SCORES + "bona_fide,print,0.5,")
+    with pytest.raises(InputError, match="line 11 is bona fide, and has the species print"):
+        read_pad_set(tmp_path / "scores.csv")

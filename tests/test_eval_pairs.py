@@ -32,6 +32,12 @@ def test_rates_match_a_count_by_hand():
     assert (point.fmr.rate, point.fnmr.rate, found.failures_to_acquire) == (0.25, 0.5, 1)
 
 
+def test_pairs_with_no_face_count_against_travellers_and_never_for_the_matcher():
+    point = Comparisons(strangers([0.9, *[NO_FACE] * 99]), strangers([0.5, 0, NO_FACE])).at(0.4)
+    assert (point.fmr.rate, point.fnmr.rate, point.fnmr.low > 0.9) == (0.5, 0.99, True)
+    assert Comparisons(strangers([]), strangers([NO_FACE])).best()[0] == 1
+
+
 def test_a_rate_with_no_pairs_to_show_it_is_not_reported():
     found = Comparisons(strangers([0.9]), strangers([]))
     assert (found.at(0.42).fmr, found.equal_error(), found.at(0.42).fnmr.rate) == (None, None, 0)

@@ -84,12 +84,16 @@ def test_imported_models_can_be_exported_for_a_gpu(pack):
 
 def test_a_manifest_chooses_the_files_and_their_scaling(pack, engines, frame):
     shutil.copy(engines.models["face_embedder"].checked_path(), pack / "other.onnx")
-    with pytest.raises(InputError, match=r"one ArcFace recogniser, and this has: other.onnx, rec"):
+    with pytest.raises(InputError, match=r"more than one ArcFace recogniser \(other.onnx, rec"):
         installed(pack)
     recognition = {"file": "other.onnx", "preprocessing": "embedded"}
     tasks = {"detection": {"file": "det.onnx"}, "recognition": recognition}
     (pack / "manifest.json").write_text(json.dumps({"manifest_version": 2, "tasks": tasks}))
     assert installed(pack).models["face_embedder"].entry.source == "other.onnx"
+    recognition["sha256"] = "0" * 64
+    (pack / "manifest.json").write_text(json.dumps({"manifest_version": 2, "tasks": tasks}))
+    with pytest.raises(InputError, match="does not have the sha256"):
+        installed(pack)
 
 
 def test_a_pack_that_cannot_be_imported_leaves_the_last_one(pack):

@@ -51,7 +51,7 @@ class FaceCalibration(Calibration, frozen=True):
 
     @property
     def roles(self) -> tuple[str, ...]:
-        return ("face_embedder",)
+        return ("face_detector", "face_embedder")
 
 
 class Linear(Stored, frozen=True):

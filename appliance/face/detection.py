@@ -111,7 +111,7 @@ def detect_softened(detector: Engine, frame: Frame, region: Floats) -> list[Face
 
 
 def _further_off(frame: Frame) -> Floats:
-    return frame.corners * 2 - np.array(frame.size) / 2
+    return np.asarray(frame.corners * 2 - np.array(frame.size) / 2)
 
 
 def _clarity(faces: list[Face]) -> float:

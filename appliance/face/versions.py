@@ -10,7 +10,8 @@ from filelock import FileLock
 from pydantic import BaseModel, Field, ValidationError
 
 from appliance.errors import BordergateError
-from engines.files import write_atomically
+from engines.files import short_digest, write_atomically
+from engines.pack import Entry
 from engines.store import EngineStore
 
 # Among the packs, so that whatever carries the models carries these.
@@ -37,8 +38,12 @@ class Version(Stored, Generic[Values], frozen=True):
     format: Literal[1]
     made: datetime
     basis: str  # how it was arrived at. It names no file and no person.
-    models: dict[str, str]  # each role's sha256
+    models: dict[str, str]  # a digest of each role's weights, and of how they are used
     values: Values | None  # None returns to the packs' own
+
+
+def _digest(entry: Entry) -> str:
+    return short_digest(f"{entry.sha256} {entry.input.shape} {entry.common_directions}")
 
 
 class History(Generic[Values]):
@@ -47,7 +52,7 @@ class History(Generic[Values]):
     ) -> None:
         self.kind, self.default, self._folder = kind, default, engines.models_dir / FOLDER
         self._schema: type[Version[Values]] = Version[values]  # type: ignore[valid-type]
-        self._installed = {role: model.entry.sha256 for role, model in engines.models.items()}
+        self._installed = {role: _digest(model.entry) for role, model in engines.models.items()}
 
     def _path(self, number: int) -> Path:
         return self._folder / f"{self.kind}-{number}.json"
@@ -69,8 +74,15 @@ class History(Generic[Values]):
 
     def usable(self, version: Version[Values]) -> Values | None:
         """One that was made for other models gives way to nothing: the default might be laxer."""
-        fits = version.models.items() <= self._installed.items()
-        return (version.values or self.default) if fits else None
+        if version.values is None:
+            return self.default
+        # A network that has been installed since would otherwise never be heard.
+        is_whole = version.models.keys() >= set(self.default.roles if self.default else ())
+        return (
+            version.values
+            if is_whole and version.models.items() <= self._installed.items()
+            else None
+        )
 
     def in_force(self) -> tuple[Values | None, int]:
         if not (numbers := self.numbers()):
@@ -78,7 +90,10 @@ class History(Generic[Values]):
         return self.usable(self.read(numbers[-1])), numbers[-1]
 
     def add(self, values: Values | None, basis: str) -> int:
-        models = {role: self._installed[role] for role in (values.roles if values else ())}
+        roles = values.roles if values else ()
+        if absent := set(roles) - self._installed.keys():
+            raise BordergateError(f"{min(absent)} is not installed. Run `bordergate models fetch`.")
+        models = {role: self._installed[role] for role in roles}
         made = datetime.now(UTC).replace(microsecond=0)
         version = self._schema(format=1, made=made, basis=basis, models=models, values=values)
         self._folder.mkdir(parents=True, exist_ok=True)

@@ -10,6 +10,7 @@ from onnx import helper, numpy_helper
 
 # TensorRT 10.3 parses nothing later.
 _LATEST_OPSET = 20
+_OPTIONAL_RESIZE_INPUTS_OPSET = 13
 
 
 def rewrite(
@@ -68,11 +69,13 @@ def _folded(model: onnx.ModelProto) -> onnx.ModelProto:
 
 def fix(path: Path, shape: Sequence[int]) -> onnx.ModelProto:
     model = onnx.load(path)
-    if max(entry.version for entry in model.opset_import) > _LATEST_OPSET:
+    opset = max(entry.version for entry in model.opset_import if entry.domain in ("", "ai.onnx"))
+    if opset > _LATEST_OPSET:
         raise ValueError(f"Save the model with opset {_LATEST_OPSET} or earlier.")
     _set_input(model.graph, (1, *shape[1:]))
     model = _folded(model)
-    _drop_empty_inputs(model.graph)
+    if opset >= _OPTIONAL_RESIZE_INPUTS_OPSET:
+        _drop_empty_inputs(model.graph)
     _set_batch(model.graph, shape)
     model = onnx.shape_inference.infer_shapes(model, strict_mode=True, data_prop=True)
     for output in model.graph.output:

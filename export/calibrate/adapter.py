@@ -8,7 +8,7 @@ from appliance.errors import InputError
 from appliance.face.calibration import Adapter, FaceCalibration, Projection
 from appliance.face.embedding import unit
 from engines.frame import Floats
-from export.calibrate.face import bounded_threshold, with_threshold
+from export.calibrate.face import HIGHEST_FMR, bounded_threshold, with_threshold
 from export.evaluate.match_rates import Comparisons, OperatingPoint
 from export.evaluate.pair_scores import score_pairs
 from export.evaluate.pair_sets import PairSet, every_pair
@@ -30,6 +30,7 @@ class AdapterTrial:
     after: OperatingPoint
     mended: int  # people with fewer false non-matches
     spoiled: int
+    new: OperatingPoint  # at the new calibration's threshold
     calibration: FaceCalibration  # fitted on everyone
 
     @property
@@ -76,14 +77,22 @@ def fit_adapter(vectors: Floats, pairs: PairSet, among: Floats) -> Adapter:
     return Adapter(portrait=portrait, live=seen)
 
 
+def _as_strict(threshold: float, old: Comparisons, new: Comparisons) -> float:
+    """As many deviations above different people's scores, which a small sample can still tell."""
+    was, now = old.impostor.compared.scores, new.impostor.compared.scores
+    return round(
+        min(float(now.mean() + (threshold - was.mean()) * now.std() / was.std()), 0.999), 4
+    )
+
+
 def try_adapter(
-    before: FaceCalibration | None, vectors: Floats, pairs: PairSet, fmr: float
+    before: FaceCalibration | None, vectors: Floats, pairs: PairSet, wanted_fmr: float | None
 ) -> AdapterTrial:
     """Each half of the people is scored with an adapter that was fitted on the other half."""
-    people = int(pairs.people.max()) + 1
+    people, fmr = int(pairs.people.max()) + 1, wanted_fmr or HIGHEST_FMR
     halves = (np.random.default_rng(0).permutation(people) % 2)[pairs.people]
     within = [(halves[pairs.a] == half) & (halves[pairs.b] == half) for half in (0, 1)]
-    old = score_pairs(None, vectors, pairs)
+    old = score_pairs(before, vectors, pairs)
     plain = Comparisons.of(pairs, old, within[0] | within[1])
     base = with_threshold(before, bounded_threshold(plain, fmr, pairs.source), plain)
 
@@ -98,7 +107,15 @@ def try_adapter(
     final = fitted(pairs.same)
     everyone = Comparisons.of(pairs, score_pairs(final, vectors, pairs))
     threshold = max(bounded_threshold(each, fmr, pairs.source) for each in (adapted, everyone))
+    if before and not wanted_fmr:
+        threshold = max(threshold, _as_strict(before.threshold, plain, adapted))
     mended, spoiled = int(np.sum(by_person > 0)), int(np.sum(by_person < 0))
     return AdapterTrial(
-        people, was, now, mended, spoiled, with_threshold(final, threshold, everyone)
+        people,
+        was,
+        now,
+        mended,
+        spoiled,
+        adapted.at(threshold),
+        with_threshold(final, threshold, everyone),
     )

@@ -13,7 +13,8 @@ from export.evaluate.rates import trials_to_show
 HIGHEST_FMR = 0.001
 # Where a model has no such figure: the share of different people's pairs that pass for one person.
 _INCOHERENT_SHARE = 0.002
-_LOWEST_THRESHOLD = 0.1
+_LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.1, 0.999
+_FEWEST_PEOPLE = 30
 
 
 def bounded_threshold(comparisons: Comparisons, fmr: float, source: object) -> float:
@@ -22,11 +23,12 @@ def bounded_threshold(comparisons: Comparisons, fmr: float, source: object) -> f
     if not comparisons.can_show(fmr):
         raise InputError(
             f"{impostor.independent:,} independent pairs of different people cannot show an FMR of "
-            f"{fmr:g}. That takes {trials_to_show(fmr):,}: add people, and label them by identity.",
+            f"{fmr:g}. That takes {trials_to_show(fmr):,}: add people, or choose a higher --fmr.",
             source,
         )
-    if not comparisons.genuine.independent:
-        raise InputError("no pair shows one person twice, so nothing would show the cost.", source)
+    if (people := len(np.unique(comparisons.genuine.compared.first))) < _FEWEST_PEOPLE:
+        cause = f"only {people} people have two pictures that are labelled as of one person"
+        raise InputError(f"{cause}. A calibration needs {_FEWEST_PEOPLE}.", source)
 
     def is_too_many(false_matches: int) -> bool:
         rate = impostor.rate(impostor.scores >= comparisons.threshold_allowing(false_matches))
@@ -34,9 +36,7 @@ def bounded_threshold(comparisons: Comparisons, fmr: float, source: object) -> f
 
     allowed = bisect_left(range(1, int(fmr * len(impostor.scores)) + 1), True, key=is_too_many)
     threshold = float(np.ceil(comparisons.threshold_allowing(allowed) * 1e4) / 1e4)
-    if threshold >= 0.95:
-        raise InputError("some different people look identical. Check the labels.", source)
-    return max(threshold, _LOWEST_THRESHOLD)
+    return min(max(threshold, _LOWEST_THRESHOLD), _HIGHEST_THRESHOLD)
 
 
 def with_threshold(
@@ -45,6 +45,6 @@ def with_threshold(
     if before:
         return before.model_copy(update={"threshold": threshold})
     least = comparisons.threshold_allowing(
-        int(_INCOHERENT_SHARE * len(comparisons.impostor.scores))
+        int(_INCOHERENT_SHARE * len(comparisons.impostor.compared.scores))
     )
     return FaceCalibration(threshold=threshold, least_coherence=max(least, _LOWEST_THRESHOLD))

@@ -22,10 +22,9 @@ _FOLDS = 5
 _FEWEST_SUBJECTS, _FEWEST_OF_A_KIND = 3, 20
 # A signal is taken in if it cuts the held-out loss by this share.
 _LEAST_GAIN = 0.05
-# The networks have seen more kinds of attack than a site's captures show, so they keep a voice.
-_PRIOR: dict[Signal, float] = {"minifasnet": 1, "scene": 1, "texture": 0, "motion": 0}
 _PENALTY = 0.05
-_HIGHEST_APCER = 0.25
+# Of what nothing else would check: the scene network, where there is no MiniFASNet.
+_HIGHEST_LONE_APCER = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,10 +68,15 @@ def fitted(captures: Captures, signals: Sequence[Signal]) -> LivenessCalibration
         texture = captures.among(~held).texture() if has_texture else None
         logits = (logits_of(each, texture) for each in captures.evidence[held])
         terms[held] = [[term(each, signal) for signal in signals] for each in logits]
-    weights, bias = fit(terms, captures.is_attack, _PENALTY, np.array([_PRIOR[s] for s in signals]))
+    # The networks know more kinds of attack than a site's captures show. So they share one weight,
+    # and neither is silenced because the other copes with these.
+    own = [signal for signal in signals if not SIGNAL_ROLES[signal]]
+    is_own = np.isin(signals, own)
+    features = np.column_stack([terms[:, ~is_own].sum(axis=1), terms[:, is_own]])
+    (shared, *others), bias = fit(features, captures.is_attack, _PENALTY, np.eye(len(own) + 1)[0])
     return LivenessCalibration(
         threshold=0.5,
-        weights=dict(zip(signals, weights.tolist(), strict=True)),
+        weights=dict.fromkeys(signals, shared) | dict(zip(own, others, strict=True)),
         bias=bias,
         texture=captures.texture() if has_texture else None,
     )
@@ -87,13 +91,13 @@ def held_out_scores(captures: Captures, signals: Sequence[Signal]) -> Floats:
 
 
 def _choose_signals(captures: Captures, available: Sequence[Signal]) -> tuple[list[Signal], Floats]:
-    """The first always, then whichever helps most while any does; and their held-out scores."""
+    """The networks, then whichever helps most while any does; and their held-out scores."""
 
     def tried(signals: list[Signal]) -> tuple[float, list[Signal], Floats]:
         scores = held_out_scores(captures, signals)
         return balanced_loss(np.array([*map(logit, scores)]), captures.is_attack), signals, scores
 
-    loss, chosen, scores = tried([available[0]])
+    loss, chosen, scores = tried([signal for signal in available if SIGNAL_ROLES[signal]])
     while rest := [signal for signal in available if signal not in chosen]:
         best = min((tried([*chosen, signal]) for signal in rest), key=lambda each: each[0])
         if best[0] > (1 - _LEAST_GAIN) * loss:
@@ -125,40 +129,41 @@ class LivenessTrial:
     fault: str  # why it should not be kept, if so
 
 
-def _fault(before: PadPoint, after: PadPoint, *, is_bpcer_chosen: bool) -> str:
-    assert after.apcer and after.acer
-    if after.apcer.rate > _HIGHEST_APCER:
-        return f"More than {_HIGHEST_APCER:.0%} of one species would pass."
-    if is_bpcer_chosen or not (before.apcer and before.acer):
+def _fault(before: PadPoint, after: PadPoint, signals: Sequence[Signal], allows_worse: bool) -> str:
+    assert before.apcer and before.acer and after.apcer and after.acer
+    if "minifasnet" not in signals and after.apcer.rate > _HIGHEST_LONE_APCER:
+        return f"Over {_HIGHEST_LONE_APCER:.0%} of one species would pass, with no MiniFASNet."
+    if allows_worse:
         return ""
     if after.apcer.rate > before.apcer.rate:
-        return "More attacks would pass than before."
-    return "It makes more errors than before." if after.acer.rate > before.acer.rate else ""
+        return "More attacks would pass than before. To keep it anyway, give --allow-worse."
+    is_worse = after.acer.rate > before.acer.rate
+    return "It makes more errors than before. To keep it anyway, give --allow-worse." * is_worse
 
 
 def try_calibration(
     samples: PadSet,
     measured: Sequence[Evidence | None],
     available: Sequence[Signal],
-    before: LivenessCalibration | None,
-    bpcer: float | None,
+    before: LivenessCalibration,
+    bpcer: float | None = None,
+    *,
+    allows_worse: bool = False,
 ) -> LivenessTrial:
-    captures, is_usable = (
-        usable_captures(samples, measured),
-        np.array([bool(each) for each in measured]),
+    captures = usable_captures(samples, measured)
+    labels = samples.species[[bool(each) for each in measured]], captures.subjects
+    networks = LivenessCalibration(
+        threshold=0.5, weights={s: 1 for s in available if SIGNAL_ROLES[s]}
     )
+    eer = PadTrials(fused_scores(captures.evidence.tolist(), networks), *labels).equal_error()
+    if eer and eer.rate > 0.5:
+        cause = "the bona fide look more like attacks than the attacks do. Are the labels swapped?"
+        raise InputError(cause, samples.source)
     signals, scores = _choose_signals(captures, available)
     after = fitted(captures, signals)
     if bpcer:
         threshold = _threshold_at_bpcer(scores[~captures.is_attack], bpcer, samples.source)
         after = after.model_copy(update={"threshold": threshold})
-    labels = samples.species[is_usable], captures.subjects
+    was = PadTrials(fused_scores(captures.evidence.tolist(), before), *labels).at(before.threshold)
     now = PadTrials(scores, *labels).at(after.threshold)
-    was = PadPoint({}, None, None, None)
-    if before:
-        was = PadTrials(fused_scores(captures.evidence.tolist(), before), *labels).at(
-            before.threshold
-        )
-    return LivenessTrial(
-        len(scores), was, now, after, _fault(was, now, is_bpcer_chosen=bool(bpcer))
-    )
+    return LivenessTrial(len(scores), was, now, after, _fault(was, now, signals, allows_worse))

@@ -21,7 +21,7 @@ def balanced_loss(logits: Floats, is_attack: Floats) -> float:
 def fit(
     features: Floats, is_attack: Floats, penalty: float, prior: Floats | None = None
 ) -> tuple[Floats, float]:
-    """Weights and a bias. With a prior, the weights are drawn towards it and stay positive."""
+    """Weights and a bias. With a prior, the weights are drawn towards it, and keep a part."""
     shares, start = _shares(is_attack), np.zeros(features.shape[1]) if prior is None else prior
     with_bias, start = np.column_stack([features, np.ones(len(features))]), np.append(start, 0)
 
@@ -31,7 +31,7 @@ def fit(
         loss = balanced_loss(logits, is_attack)
         return loss + penalty / 2 * float(change @ change), slope + penalty * change
 
-    bounds = None if prior is None else [*[(0, None)] * len(prior), (None, None)]
+    bounds = None if prior is None else [*((each / 4, None) for each in prior), (None, None)]
     found = minimize(cost, start, jac=True, method="L-BFGS-B", bounds=bounds).x
     return found[:-1], float(found[-1])
 

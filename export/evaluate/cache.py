@@ -10,14 +10,13 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Self
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from appliance import VERSION
 from appliance.errors import InputError
 from engines.pack import sha256
 from engines.store import EngineStore
@@ -35,6 +34,16 @@ def _digest(path: Path) -> str:
         return sha256(path)
     except OSError as error:
         raise InputError(f"{error.strerror}.", path) from error
+
+
+@cache
+def _code() -> list[str]:
+    """Whatever could change a measurement changes this."""
+    root = Path(__file__).parents[2]
+    sources = (
+        path for top in ("appliance", "engines", "export") for path in (root / top).rglob("*.py")
+    )
+    return [sha256(path) for path in sorted(sources)]
 
 
 class Cache:
@@ -79,7 +88,7 @@ class Cache:
     ) -> list[Any]:
         """What `measure` gives, as JSON, for each group of files. `task` names what it does."""
         models = [(self.engines[r].model.entry, self.engines[r].variant) for r in roles]
-        context, values = repr((VERSION, task, models)), []
+        context, values = hashlib.sha256(repr((_code(), task, models)).encode()).hexdigest(), []
         for files in self._track(inputs, task.partition(":")[0]):
             secret = hashlib.sha512(" ".join([context, *map(_digest, files)]).encode()).digest()
             values.append(self._recalled(secret, partial(measure, files)))

@@ -32,7 +32,7 @@ class Trials:
 
     @cached_property
     def independent(self) -> int:
-        first, second = self.compared.first, self.compared.second
+        first, second = self.first, self.second
         couples = np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second)
         counts = np.unique(couples, return_counts=True)[1]
         return int(counts.clip(max=_MOST_TRIALS_OF_THE_SAME_PEOPLE).sum())
@@ -83,7 +83,7 @@ class Comparisons:
 
     @cached_property
     def tradeoff(self) -> Tradeoff:
-        return Tradeoff(self.impostor.scores, self.genuine.scores)
+        return Tradeoff(self.impostor.compared.scores, self.genuine.scores)
 
     @property
     def failures_to_acquire(self) -> int:
@@ -92,20 +92,27 @@ class Comparisons:
     def at(self, threshold: float | None) -> OperatingPoint:
         if threshold is None:
             return OperatingPoint(None, None, None)
-        fmr = self.impostor.rate(self.impostor.scores >= threshold)
+        # A pair with no face fails a traveller, but says nothing of whom the matcher would confuse.
+        fmr = self.impostor.compared.rate(self.impostor.compared.scores >= threshold)
         return OperatingPoint(threshold, fmr, self.genuine.rate(self.genuine.scores < threshold))
 
     def threshold_allowing(self, false_matches: int) -> float:
         return max(above(self.tradeoff.low[-1 - false_matches]), -1)
 
     def can_show(self, fmr: float) -> bool:
-        return self.impostor.independent >= trials_to_show(fmr)
+        return self.impostor.compared.independent >= trials_to_show(fmr)
 
     def at_fmr(self, fmr: float) -> OperatingPoint:
         """With no threshold, if the sample is too small to show that rate."""
         if not self.can_show(fmr):
             return self.at(None)
         return self.at(self.threshold_allowing(int(fmr * len(self.impostor.compared.scores))))
+
+    @cached_property
+    def suspect_level(self) -> float:
+        """Different people who score more than this are likelier one person under two labels."""
+        genuine = self.genuine.compared.scores
+        return max(0.8 * float(np.median(genuine)) if len(genuine) else 0, 0.6)
 
     def best(self) -> tuple[float, float]:
         """The highest accuracy, and its threshold."""

@@ -3,7 +3,7 @@
 Scores here rise towards "attack", and one that reaches the threshold is taken for an attack.
 """
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from engines.frame import Floats
 from export.evaluate.rates import Rate, Tradeoff, binomial, mean_of, trials_to_show
 
 _RESAMPLES, _MOST_CLUSTERS = 1000, 2000
+_MOST_TRIALS_OF_A_SUBJECT = 30
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,8 @@ class PadTrials:
     def rate(self, is_so: Floats, among: Floats) -> Rate | None:
         if not among.any():
             return None
-        exact = binomial(is_so[among].mean(), int(among.sum()))
+        each = np.unique(self._owners[among], return_counts=True)[1]
+        exact = binomial(is_so[among].mean(), int(each.clip(max=_MOST_TRIALS_OF_A_SUBJECT).sum()))
         return _widened(exact, self._resampled(is_so, among))
 
     @cached_property
@@ -84,7 +86,9 @@ class PadTrials:
         if not by_species:
             return PadPoint({}, None, bpcer, None)
         worst = np.fmax.reduce([self._resampled(passes, among) for among in self.species.values()])
-        apcer = _widened(max(by_species.values(), key=lambda each: (each.rate, each.high)), worst)
+        apcer = _widened(
+            Rate(*np.max([*map(astuple, by_species.values())], axis=0).tolist()), worst
+        )
         both = (worst + self._resampled(~passes, self.bona_fide)) / 2
         return PadPoint(by_species, apcer, bpcer, bpcer and _widened(mean_of(apcer, bpcer), both))
 

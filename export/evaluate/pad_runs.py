@@ -29,7 +29,7 @@ class FoldResult:
 
 def _require_both(samples: PadSet, usable: Floats, split: str) -> None:
     if len(np.unique(samples.is_attack[usable])) < 2:
-        cause = f"the {split} split lacks usable bona fide presentations, or attacks."
+        cause = f"its {split} set lacks usable bona fide presentations, or attacks."
         raise InputError(cause, samples.source)
 
 

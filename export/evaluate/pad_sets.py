@@ -64,7 +64,13 @@ def _from_table(table: Table) -> PadSet:
     else:
         is_attack = np.array(table.choices("label", _IS_ATTACK, "Write bona_fide or attack"))
     named = next((table.words(n) for n in ("species", "attack_type") if n in columns), [""])
-    species = np.where(is_attack, [name or "attack" for name in named], "")
+    given = np.broadcast_to(["attack" if n in ("", "none") else n for n in named], len(table.lines))
+    species = np.where(is_attack, given, "")
+    if len(
+        odd := np.flatnonzero(~np.array(is_attack) & np.isin(given, list({*species} - {"attack"})))
+    ):
+        cause = f"line {table.lines[odd[0]]} is bona fide, and has the species {given[odd[0]]}."
+        raise InputError(cause, table.path)
     labels = {name: np.array(table.words(name)) for name in _CONDITIONS if name in columns}
     if subject := next((n for n in ("subject", "identity", "claimed_id") if n in columns), None):
         labels["subject"] = np.array(table.filled(subject))
@@ -116,8 +122,9 @@ def _filed(source: Path, files: Sequence[Path]) -> Iterator[tuple[Path, str, str
 def _from_folder(source: Path) -> PadSet:
     found = [p for p in source.rglob("*") if not re.search(r"(^|/)\.", str(p.relative_to(source)))]
     videos = sorted(filter(is_video, found))
-    if oulu := [path for path in videos if _OULU_NAME.fullmatch(path.stem)]:
-        return _oulu(source, oulu)
+    is_filed = any(as_word(path.name) in _IS_ATTACK for path in found)
+    if videos and not is_filed and all(_OULU_NAME.fullmatch(path.stem) for path in videos):
+        return _oulu(source, videos)
     if not (filed := list(_filed(source, sorted([*videos, *pictures_among(found)])))):
         raise InputError("no pictures or videos in this folder.", source)
     paths, species, subjects = zip(*filed, strict=True)

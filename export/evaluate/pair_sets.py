@@ -74,8 +74,11 @@ def every_pair(
         firsts = numbers[np.array(is_portrait)]
         partners = [np.setdiff1d(numbers, firsts)] * len(firsts)
     counts = [len(each) for each in partners]
-    if not 0 < sum(counts) <= MOST_PAIRS:
-        raise InputError(f"{sum(counts):,} pairs. Give 1 to {MOST_PAIRS:,}.", source)
+    if not sum(counts):
+        needed = "two pictures" if is_portrait is None else "a `portrait` and a `live` row"
+        raise InputError(f"nothing to compare. That takes {needed}.", source)
+    if sum(counts) > MOST_PAIRS:
+        raise InputError(f"{sum(counts):,} pairs. Give at most {MOST_PAIRS:,}.", source)
     a, b = np.repeat(firsts, counts), np.concatenate(partners)
     people = np.unique(identities, return_inverse=True)[1].astype(np.int32)
     same = people[a] == people[b]
@@ -105,5 +108,7 @@ def read_pair_set(source: Path) -> PairSet:
         raise InputError(
             "give a CSV, or a folder with a folder of pictures for each person.", source
         )
+    if loose := pictures_among(source.iterdir()):
+        raise InputError("it is in no person's folder. Move it into one, or out.", loose[0])
     identities = [name for _, name in owned]
     return every_pair(source, [path for path, _ in owned], identities, {"identity": identities})

@@ -60,7 +60,7 @@ class Tradeoff:
     def __init__(self, low: Floats, high: Floats) -> None:
         self.low, self.high = np.sort(low), np.sort(high)
         cuts = np.unique(np.concatenate([_thinned(self.low), _thinned(self.high)]))
-        self.cuts = np.append(cuts, np.array(above(cuts[-1]), cuts.dtype))
+        self.cuts = np.append(cuts, np.array(above(cuts[-1]) if len(cuts) else 1, cuts.dtype))
         self.too_high = len(low) - np.searchsorted(self.low, self.cuts)
         self.too_low = np.searchsorted(self.high, self.cuts)
 

@@ -72,7 +72,8 @@ class Table:
         return path
 
     def files(self, column: str) -> list[Path]:
-        return self.parsed(column, self.file, f"There is no such file in {self.path.parent}")
+        folder = self.path.absolute().parent
+        return self.parsed(column, self.file, f"There is no such file in {folder}")
 
 
 def _table(path: Path, header: list[str], rows: list[tuple[int, list[str]]]) -> Table:

@@ -1,5 +1,6 @@
 """Installs an insightface pack, from its folder or its zip file."""
 
+import hashlib
 import json
 import re
 import zipfile
@@ -51,7 +52,8 @@ def _files_of(source: Path) -> Iterator[dict[str, File]]:
             members = [each for each in archive.infolist() if not each.is_dir()]
             yield named([(zipfile.Path(archive, m.filename), m.file_size) for m in members])
     else:
-        raise InputError("not a folder or a zip file. Give an insightface pack.", source)
+        cause = "not a zip file, or a damaged one" if source.exists() else "no such file or folder"
+        raise InputError(f"{cause}. Give an insightface pack.", source)
 
 
 @contextmanager
@@ -71,9 +73,13 @@ def _declared(files: dict[str, File]) -> dict[str, tuple[str, Scaling]]:
         manifest, declared = json.loads(file.read_bytes()), {}
         for role, task in _TASKS.items() if manifest.get("manifest_version") == 2 else ():
             usual = {"mean": 127.5, "std": 128 if task == "detection" else 127.5}
-            given = manifest["tasks"][task].get("preprocessing", usual)
+            entry = manifest["tasks"][task]
+            given, name = entry.get("preprocessing", usual), Path(entry["file"]).name
+            found = hashlib.sha256(files[name].read_bytes()).hexdigest()
+            if entry.get("sha256", found).lower() != found:
+                raise ValueError(f"{name} does not have the sha256 that it gives")
             scaling = Scaling(0, 1) if given == "embedded" else Scaling(given["mean"], given["std"])
-            declared[role] = files[Path(manifest["tasks"][task]["file"]).name].name, scaling
+            declared[role] = name, scaling
         return declared
 
 
@@ -86,8 +92,9 @@ def _recognised(source: Path, files: dict[str, File]) -> dict[str, tuple[str, Sc
                 found[role].append((name, usual_scaling(role, model)))
     for role, candidates in found.items():
         if len(candidates) != 1:
-            names = ", ".join(name for name, _ in candidates) or "none"
-            raise InputError(f"a pack has one {_KINDS[role]}, and this has: {names}.", source)
+            names = ", ".join(name for name, _ in candidates)
+            cause = f"more than one {_KINDS[role]} ({names})" if names else f"no {_KINDS[role]}"
+            raise InputError(f"it holds {cause}. Give one insightface pack.", source)
     return {role: candidates[0] for role, candidates in found.items()}
 
 

@@ -1,5 +1,6 @@
 """insightface's SCRFD and ArcFace graphs, made to take 0 to 255 and to have fixed shapes."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +14,7 @@ from appliance.face.detection import ALIGNED_PX
 from engines.graphs import static
 from engines.pack import Input
 
-_DETECTOR_SIZE = (320, 256)
+_FREE_SIZES = {"face_detector": (320, 256), "face_embedder": (ALIGNED_PX, ALIGNED_PX)}
 _MAPS = {"scrfd_score": 1, "scrfd_reach": 4, "scrfd_points": 10}
 
 
@@ -21,6 +22,10 @@ _MAPS = {"scrfd_score": 1, "scrfd_reach": 4, "scrfd_points": 10}
 class Scaling:
     mean: float
     std: float
+
+    def __post_init__(self) -> None:
+        if not (math.isfinite(self.mean) and 0 < self.std < math.inf):
+            raise ValueError("its `mean` or `std` is not a usable number")
 
 
 def _picture(model: onnx.ModelProto) -> onnx.ValueInfoProto:
@@ -82,7 +87,7 @@ def _name_maps(graph: onnx.GraphProto) -> None:
 
 
 def converted(role: str, model: onnx.ModelProto, scaling: Scaling) -> tuple[bytes, Input]:
-    width, height = _size(model) if all(_size(model)) else _DETECTOR_SIZE
+    width, height = _size(model) if all(_size(model)) else _FREE_SIZES[role]
     wanted = Input(width=width, height=height, channels="rgb")
     # Before version 4, every weight had to be listed as an input.
     model.ir_version = max(model.ir_version, 4)

@@ -35,10 +35,10 @@ class Outcome:
 def examine(engines: EngineStore, case: Case) -> Outcome:
     """Raises EngineError if a stage fails."""
     page = ImageFile.read(case.page) if isinstance(case.page, Path) else case.page
-    # A site's own fusion may leave a network out, and knows nothing of a synthetic replay.
-    calibrations = replace(
-        Calibrations.in_force(engines), liveness=liveness_history(engines).default
-    )
+    calibrations = Calibrations.in_force(engines)
+    # The networks must be tried even while no calibration is for them.
+    if calibrations.liveness is None:
+        calibrations = replace(calibrations, liveness=liveness_history(engines).default)
     examination = Examination(engines, calibrations, Scan([page]), Stills(case.frames), TODAY)
     checks = {check.name: check for step in examination.steps() for check in step.checks}
     for check in checks.values():

@@ -1,5 +1,7 @@
 """How flat a face is, in a depth frame that is registered to the colour camera."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -46,7 +48,7 @@ def nose_mm(depth_mm: Floats, face: Face) -> float | None:
     return float(np.linalg.lstsq(shapes[is_seen], cells[is_seen])[0][0])
 
 
-def flatness(depth_mm: Floats, face: Face) -> float | None:
-    """The logit of "flat". None if the frame does not cover the face."""
-    nose = nose_mm(depth_mm, face)
-    return None if nose is None else float(np.clip(_LEAST_NOSE_MM - nose, -12, 12) / 2)
+def flatness(depth_mm: Floats, faces: Sequence[Face]) -> float | None:
+    """The logit of "flat", at whichever face's place is least so. None if none is covered."""
+    noses = [nose for face in faces if (nose := nose_mm(depth_mm, face)) is not None]
+    return float(np.clip(_LEAST_NOSE_MM - max(noses), -12, 12) / 2) if noses else None

@@ -44,7 +44,7 @@ def gather(
 
         histogram = texture.histogram(faces).tolist()
     if depth_mm is not None:
-        if (flatness := depth.flatness(depth_mm, faces[0])) is None:
+        if (flatness := depth.flatness(depth_mm, faces)) is None:
             return Gap.NO_DEPTH
         logits["depth"] = flatness
     return Evidence(len(faces), logits, histogram, is_on_a_document(engines, faces[0]))

@@ -15,8 +15,9 @@ from rules.facts import Gap, Liveness
 
 # No signal is believed beyond odds of about 400 to 1.
 _SUREST = 6
-# How far the scene network can speak for a face, where no site has measured it.
-_SECOND_OPINION = 1
+# How far a signal can speak for a face: the scene network, where no site has measured it; texture,
+# which knows only the attacks that it was shown; and motion, since a video moves as a face does.
+_FOR_A_FACE = {"scene": -1, "texture": -2, "motion": 0}
 
 
 def logits_of(evidence: Evidence, texture: Linear | None) -> dict[str, float]:
@@ -28,11 +29,10 @@ def logits_of(evidence: Evidence, texture: Linear | None) -> dict[str, float]:
 
 
 def term(logits: Mapping[str, float], signal: Signal, *, trusts_scene: bool = True) -> float:
-    """What a signal adds, unweighted. A video moves as a face does, so motion only accuses."""
-    if signal == "motion":
-        return float(np.clip(logits.get(signal, 0), 0, _SUREST))
-    least = -_SUREST if trusts_scene or signal != "scene" else -_SECOND_OPINION
-    return float(np.clip(logits[signal], least, _SUREST))
+    """What a signal adds, unweighted."""
+    least = -_SUREST if signal == "scene" and trusts_scene else _FOR_A_FACE.get(signal, -_SUREST)
+    value = logits.get(signal, 0) if signal == "motion" else logits[signal]
+    return float(np.clip(value, least, _SUREST))
 
 
 def fuse(evidence: Evidence, calibration: LivenessCalibration) -> Liveness:
