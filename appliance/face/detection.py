@@ -103,7 +103,7 @@ def detect(detector: Engine, frame: Frame, region: Floats) -> list[Face]:
 
 
 def detect_softened(detector: Engine, frame: Frame, region: Floats) -> list[Face]:
-    """Through a blur, for a portrait that guilloche hides. Light lines hide dark faces most."""
+    """Through a blur, for a portrait that guilloche hides."""
     view = View(frame, geometry.letterbox(region, detector.size))
     blurred = cv2.GaussianBlur(view.render(detector.size, border="edge"), (0, 0), _SOFTENING_PX)
     [maps] = detector.run([View(Frame(blurred), np.eye(3))])
