@@ -147,7 +147,9 @@ def test_int8_is_kept_only_where_it_holds_on_pictures_that_it_was_not_calibrated
     for path in home.engine_cache.glob("*.ranges"):
         path.unlink()
     listed = cli(home, "engines", "list", "--json").rows
-    assert not any(row["built"] or row["precision"] == "int8" for row in listed)
+    # With no face pack, the face networks saw no picture, and had no ranges to lose.
+    calibrated = [row for row in listed if row["model"].startswith(("outline", "mrz"))]
+    assert not any(row["built"] or row["precision"] == "int8" for row in calibrated)
 
 
 def test_a_sites_pictures_are_halved_and_lose_their_names(tmp_path):

@@ -1,4 +1,4 @@
-"""Compares a document's portrait with its ghosts, and with the traveller."""
+"""Compares a document's portrait with the traveller."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -201,6 +201,7 @@ class Pipeline:
         }
         self.calibrations = Calibrations.in_force(engines)
         if self.calibrations.liveness and "texture" in self.calibrations.liveness.weights:
+            # Now, so that the first traveller does not wait for scikit-image.
             import_module("appliance.face.liveness.texture")
         self.equipment = Equipment(engines.backend, models, self.calibrations.versions)
 
