@@ -69,7 +69,7 @@ class Eyelids:
         to_sitter = geometry.translation(*_BAND_ORIGIN)
         band = View(sitter.frame, to_sitter).render(_BAND_SIZE)
         eyes = np.array([_iris(band, eye) for eye in sitter.eyes - _BAND_ORIGIN])
-        openness = rng.choice([0, rng.uniform(0.38, 1), 1], p=(0.3, 0.55, 0.15))
+        openness = float(rng.choice([0, rng.uniform(0.38, 1), 1], p=(0.3, 0.55, 0.15)))
         is_poor = openness > 0 and rng.random() < 0.5
         lit = relit(rng, band if openness == 1 else lowered(band, eyes, openness, rng))
         if rng.random() < 0.6:

@@ -62,7 +62,7 @@ def jitter(rng: Generator, centre: tuple[float, float], amount: float = 1) -> Fl
     """A small turn, stretch and shift about `centre`, mirrored half of the time."""
     change = np.eye(3)
     change[:2] += rng.normal(0, amount, (2, 3)) * (0.04, 0.04, 2)
-    mirror = geometry.scaling(rng.choice([-1, 1]), 1)
+    mirror = geometry.scaling(int(rng.choice([-1, 1])), 1)
     about = geometry.translation(*centre)
     return np.asarray(about @ change @ mirror @ np.linalg.inv(about))
 
