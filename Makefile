@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SIMULATOR := .cache/simulated-cuda
 
-.PHONY: setup demo smoke lint test test-all test-simulated test-gpu benchmarks pins proto
+.PHONY: setup demo smoke lint test test-all test-simulated test-gpu fuzz benchmarks pins proto
 
 setup: .venv/.has-unit
 
@@ -17,6 +17,7 @@ $(BIN)/python:
 # Peers whose own requirements would bring a second OpenCV, or an old torch.
 .venv/.has-dev: BARE := insightface==2.1
 .venv/.has-peers: BARE := facenet-pytorch==2.6.0
+.PRECIOUS: .venv/.has-%
 .venv/.has-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.$(if $(filter unit,$*),,[$*])' $(PINS)
 	$(if $(BARE),$(BIN)/python -m pip install --quiet --no-deps $(BARE))
@@ -52,6 +53,13 @@ test-gpu: .venv/.has-dev
 	$(UNDER) $(BIN)/python -m pytest tests/gpu
 	$(BIN)/python -m benchmarks.warp
 
+FUZZ_SECONDS ?= 600
+FUZZED := security_object com mrz dg2 trust_file seal boarding_pass licence scanned_text
+fuzz: $(FUZZED:%=fuzz-%)
+
+fuzz-%: .venv/.has-fuzz
+	$(BIN)/python -m tests.fuzz $* $(FUZZ_SECONDS)
+
 benchmarks: setup .venv/.has-peers .venv/.has-examiner
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.mrz
@@ -63,6 +71,8 @@ benchmarks: setup .venv/.has-peers .venv/.has-examiner
 	$(BIN)/python -m benchmarks.liveness
 	$(BIN)/python -m benchmarks.faces
 	$(BIN)/python -m benchmarks.precision
+	$(BIN)/python -m benchmarks.chip
+	$(BIN)/python -m benchmarks.barcodes
 
 # JetPack 7.2 has CUDA 13.2.
 pins: .venv/.has-dev

@@ -36,7 +36,7 @@ def verification(
     live = [ImageFile.read(path) for path in frames]
     local = partial(lane.verify, Scan([page]), Stills.of(live), date.today())
     answer, examination = local()
-    assert len(examination.presentation.best) == len(frames) and len(answer.stages) == 10
+    assert len(examination.presentation.best) == len(frames) and len(answer.stages) == 11
     assert all(
         c.result == "passed" for c in answer.checks if c.level == "required" and c.name != "expiry"
     )

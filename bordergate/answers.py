@@ -1,5 +1,6 @@
 """A verification's answer, as JSON and as a table."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 
 from appliance.answer import Answer
@@ -29,6 +30,19 @@ def result_text(check: Check) -> str:
 
 def score_text(check: Check) -> str:
     return " / ".join(f"{each:.2f}" for each in (check.score, check.threshold) if each is not None)
+
+
+def check_row(check: Check) -> Row:
+    """Of a check that was made outside a verification."""
+    return {name: getattr(check, name) for name in ("name", "result", "code", "reason")}
+
+
+def show_checks(rows: Iterable[Row]) -> None:
+    cells: Iterable[list[Cell]] = (
+        [row["name"], (row["result"], _STYLES.get(row["result"], "yellow")), row["reason"]]
+        for row in rows
+    )
+    table(["Check", "Result", "Reason"], cells)
 
 
 def show(answer: Answer) -> None:

@@ -37,7 +37,7 @@ def _cells(row: Row) -> list[str]:
         row["at"],
         row.get("decision") or row["kind"],
         profile + " (offline)" * row.get("offline", False),
-        row.get("error") or row.get("bundle") or ", ".join(notes),
+        row.get("error") or row.get("bundle") or row.get("after", "")[:16] or ", ".join(notes),
     ]
 
 

@@ -11,9 +11,11 @@ from appliance import VERSION
 from appliance.errors import BordergateError
 from bordergate import (
     audit,
+    barcode,
     bench,
     bundle,
     calibrate,
+    chip,
     demo,
     dewarp,
     doctor,
@@ -25,6 +27,7 @@ from bordergate import (
     mrz,
     serve,
     train,
+    trust,
     verify,
 )
 from bordergate.output import BAD_INPUT, complain
@@ -35,11 +38,14 @@ app.command()(serve.serve)
 app.command()(demo.demo)
 app.command()(mrz.mrz)
 app.command()(dewarp.dewarp)
+app.command()(chip.chip)
+app.command()(barcode.barcode)
 app.command()(doctor.doctor)
 app.command()(doctor.health)
 app.add_typer(face.app, name="face")
 app.add_typer(models.app, name="models")
 app.add_typer(engines.app, name="engines")
+app.add_typer(trust.app, name="trust")
 app.add_typer(bundle.app, name="bundle")
 app.add_typer(bench.app, name="bench")
 app.add_typer(audit.app, name="audit")

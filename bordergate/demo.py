@@ -29,19 +29,26 @@ def demo(
     backend: Backend = None,
     as_json: Json = False,
 ) -> None:
-    """Send four synthetic travellers through a real daemon. The unit's own log is left alone."""
+    """Send five synthetic travellers through a real daemon, with a log and trust of its own."""
     from appliance.audit.log import AuditLog
+    from appliance.chip.trust.keeping import import_source
+    from appliance.chip.trust.sources import source_of
     from appliance.unit.home import Home
     from bordergate import answers
     from bordergate.scratch import running_daemon, scratch_home, unwind_on_termination
-    from export.synth.travellers import travellers
+    from export.synth.pki import Utopia
+    from export.synth.queue import demo_queue
+    from rules.checks import Result
 
     unwind_on_termination()
     tell, home = partial(say, stderr=as_json), Home()
     tell(
-        "These inputs are synthetic: a Utopia SPECIMEN, and frames made from public-domain photos."
+        "These inputs are synthetic: a Utopia SPECIMEN whose chip is signed by a test PKI, a "
+        "reader's verdict that it is no copy, and frames made from public-domain photos."
     )
-    queue = travellers(date.today())
+    today = date.today()
+    utopia = Utopia(today)
+    queue = demo_queue(today, utopia.document_signer)
     missing = {pack: cause for pack, cause in install_packs(home, models).items() if cause}
     for pack, cause in missing.items():
         tell(f"The {pack} pack could not be had ({cause}).", "yellow")
@@ -52,8 +59,11 @@ def demo(
     options = ["--profile", "demo", *(["--backend", backend] if backend else [])]
     with scratch_home(home) as scratch:
         with running_daemon(scratch, *options) as (client, _):
-            for traveller in queue:
-                answer = client.verify([traveller.document], traveller.frames)
+            import_source(scratch, source_of(utopia.trusted()), today)
+            for traveller, chip in queue:
+                answer = client.verify(
+                    [traveller.document], traveller.frames, chip=chip, clone_check=Result.PASSED
+                )
                 if as_json:
                     emit({"traveller": traveller.name, "synthetic": True, **answers.as_row(answer)})
                 else:
@@ -66,4 +76,5 @@ def demo(
     if missing:
         tell(_WITHOUT["face" if "face" in missing else "liveness"], "yellow")
         tell("Install a bundle that has them." if home.has_bundle else _WAYS_ON)
-    raise typer.Exit(GOOD if verdict.valid and verdict.records == len(queue) else NOT_GOOD)
+    # The import has a record too.
+    raise typer.Exit(GOOD if verdict.valid and verdict.records == len(queue) + 1 else NOT_GOOD)

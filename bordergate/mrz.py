@@ -59,13 +59,17 @@ def _show(row: Row) -> None:
         table(["Field", "Value", "Status"], rows)
 
 
-def _parse_text(text: str, today: date) -> tuple[Row, bool]:
+def typed_mrz(text: str, today: date) -> "Mrz":
     from appliance.document.mrz.parse import parse
     from appliance.document.mrz.text import split_text
 
+    return parse(split_text(text), today)
+
+
+def _parse_text(text: str, today: date) -> tuple[Row, bool]:
     if text == "-":
         text = sys.stdin.buffer.read(_MOST_INPUT_BYTES).decode(errors="replace")
-    parsed = parse(split_text(text), today)
+    parsed = typed_mrz(text, today)
     return _row(parsed, parsed), parsed.is_valid
 
 

@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
+from rules.checks import Result
+
 
 def _iso_date(text: str) -> date:
     try:
@@ -64,6 +66,17 @@ Today = Annotated[
 Depth = Annotated[
     Path | None,
     typer.Option(metavar="FILE", readable=False, help="A depth frame: 16-bit, in millimetres."),
+]
+CloneCheck = Annotated[
+    Result | None,
+    typer.Option(
+        case_sensitive=False,
+        metavar="RESULT",
+        help="The reader's test for a copied chip: passed (an original) or failed (a copy).",
+    ),
+]
+MrzText = Annotated[
+    str | None, typer.Option("--mrz", metavar="'LINE1|LINE2'", help="The printed MRZ, to compare.")
 ]
 # Typer would refuse the whole run for one unreadable file; each should get its own error.
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False)]

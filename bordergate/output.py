@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, TypeVar
@@ -45,7 +46,7 @@ def complain(text: str) -> None:
 
 
 def emit(row: Mapping[str, object]) -> None:
-    print(json.dumps(row, allow_nan=False), flush=True)
+    print(json.dumps(row, allow_nan=False, default=date.isoformat), flush=True)
 
 
 def write_private(path: Path, data: bytes) -> None:

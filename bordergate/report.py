@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from appliance.answer import Answer
+from appliance.face.detection import Face
 from appliance.face.presentation import Presentation
 from appliance.images.encode import jpeg
 from appliance.lane.pipeline import Examination
@@ -60,6 +61,7 @@ def write_report(path: Path, answer: Answer, examination: Examination) -> None:
     found = examination.presentation if examination.has("presentation") else None
     faces = found.best if isinstance(found, Presentation) else []
     reading = examination.mrz[0] if examination.has("mrz") else None
+    signed = examination.chip_portrait if examination.has("chip_portrait") else None
     html = rendered(
         "report.html",
         answer=answer,
@@ -70,6 +72,7 @@ def write_report(path: Path, answer: Answer, examination: Examination) -> None:
             _annotated(page.frame, list(_page_marks(examination, index)))
             for index, page in enumerate(examination.pages)
         ],
+        chip=_annotated(signed.frame, [("chip", signed.box)]) if isinstance(signed, Face) else None,
         frames=[_annotated(face.frame, [("traveller", face.box)]) for face in faces],
     )
     write_private(path, html.encode())

@@ -8,7 +8,7 @@ import typer
 from typer.core import TyperCommand
 
 from appliance.errors import InputError
-from bordergate.options import Backend, Depth, Json, ProfileName, Today, page_option
+from bordergate.options import Backend, CloneCheck, Depth, Json, ProfileName, Today, page_option
 from bordergate.output import BAD_INPUT, GOOD, NOT_GOOD, emit, report_unreadable
 
 DOCUMENT = typer.Option(
@@ -46,6 +46,14 @@ def verify(
     ultraviolet: Annotated[
         Path | None, typer.Option(metavar="FILE", readable=False, help="The page in ultraviolet.")
     ] = None,
+    chip: Annotated[
+        Path | None, typer.Option(metavar="DIR", readable=False, help="The chip's files.")
+    ] = None,
+    clone_check: CloneCheck = None,
+    boarding_pass: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", readable=False, help="A picture of it, or a scanner's text."),
+    ] = None,
     depth: Depth = None,
     profile: ProfileName = None,
     today: Today = None,
@@ -55,16 +63,21 @@ def verify(
 ) -> None:
     """Verify one traveller, and record the decision."""
     from appliance.audit.log import AuditLog
+    from appliance.chip.files import ChipFiles
     from appliance.document.scan import Scan
     from appliance.images.footage import footage_from
     from appliance.lane.offline import OfflineLane
     from appliance.unit.home import Home
     from bordergate import answers
 
+    if clone_check and not chip:
+        raise typer.BadParameter("--clone-check is a verdict on a chip: give --chip DIR too")
     home = Home()
     settings = home.settings(profile=profile, backend=backend)
     try:
-        scan, footage = Scan.read(document, infrared, ultraviolet), footage_from(live, depth)
+        files = ChipFiles.read(chip, clone_check) if chip else None
+        scan = Scan.read(document, infrared, ultraviolet, files, boarding_pass)
+        footage = footage_from(live, depth)
         with AuditLog(home.audit_db) as log:
             lane = OfflineLane(home, settings, log)
             answer, examination = lane.verify(scan, footage, today or date.today())

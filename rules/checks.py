@@ -21,6 +21,7 @@ class Prompt(StrEnum):
     CENTRE_DOCUMENT = "centre_document"
     BRING_DOCUMENT_CLOSER = "bring_document_closer"
     SHOW_PORTRAIT = "show_portrait"
+    SHOW_BOARDING_PASS = "show_boarding_pass"
     LOOK_AT_CAMERA = "look_at_camera"
     ONE_AT_A_TIME = "one_at_a_time"
     COME_CLOSER = "come_closer"
@@ -44,6 +45,7 @@ _PROMPT_TEXTS = {
     Prompt.CENTRE_DOCUMENT: "Move the document so that the whole page is in view.",
     Prompt.BRING_DOCUMENT_CLOSER: "Bring the document closer to the camera.",
     Prompt.SHOW_PORTRAIT: "Show the side of the document that has your photo, uncovered.",
+    Prompt.SHOW_BOARDING_PASS: "Hold the barcode of your boarding pass to the reader.",
     Prompt.LOOK_AT_CAMERA: "Look at the camera.",
     Prompt.ONE_AT_A_TIME: "One person at a time, please.",
     Prompt.COME_CLOSER: "Come closer to the camera.",

@@ -4,22 +4,17 @@ from dataclasses import replace
 
 from rules.checks import Check, Result
 from rules.facts import Gap, Liveness, Match, Measure
-from rules.gaps import explained, undetermined
+from rules.gaps import without
 from rules.profile import Profile
 
 _SECOND_OPINION = "Looks live to the project's own network, which is only a second opinion."
 
 
-def _without(name: str, gap: Gap) -> Check:
-    is_unsupported = gap in (Gap.NOT_CALIBRATED, Gap.NO_GHOST)
-    return explained(name, Result.NOT_SUPPORTED, gap) if is_unsupported else undetermined(name, gap)
-
-
 def check_face_match(match: Match | Gap) -> Check:
     if isinstance(match, Gap):
-        return _without("face_match", match)
+        return without("face_match", match)
     if match.threshold is None:
-        return replace(_without("face_match", Gap.NOT_CALIBRATED), score=match.score)
+        return replace(without("face_match", Gap.NOT_CALIBRATED), score=match.score)
     if (coherence := match.coherence) and not coherence.score >= coherence.threshold:
         finding = (Result.FAILED, "several_people", "The frames show different people.")
         return Check("face_match", *finding, coherence.score, coherence.threshold)
@@ -32,7 +27,7 @@ def check_face_match(match: Match | Gap) -> Check:
 
 def check_ghost(likeness: Measure | Gap) -> Check:
     if isinstance(likeness, Gap):
-        return _without("ghost_portrait", likeness)
+        return without("ghost_portrait", likeness)
     if likeness.score >= likeness.threshold:
         finding = (Result.PASSED, "ok", "The ghost image is of the portrait's person.")
     else:
@@ -55,7 +50,7 @@ def _verdict(liveness: Liveness) -> tuple[Result, str, str]:
 
 def check_liveness(liveness: Liveness | Gap) -> Check:
     if isinstance(liveness, Gap):
-        return _without("liveness", liveness)
+        return without("liveness", liveness)
     measured = liveness.score, liveness.threshold
     return Check("liveness", *_verdict(liveness), *measured, signals=dict(liveness.signals))
 

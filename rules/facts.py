@@ -67,6 +67,9 @@ class Gap(StrEnum):
     GHOST_TOO_FAINT = "ghost_too_faint"
     NO_DEPTH = "no_depth"
     NOT_CALIBRATED = "not_calibrated"
+    NO_CHIP_PORTRAIT = "no_chip_portrait"
+    NO_BOARDING_PASS = "no_boarding_pass"
+    NOT_GIVEN = "not_given"
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,9 @@ _EXPLANATIONS: dict[Gap, tuple[str, Prompt | None]] = {
     Gap.NO_GHOST: ("No ghost image was found.", None),
     Gap.GHOST_TOO_FAINT: ("The ghost image is too faint to compare.", None),
     Gap.NO_DEPTH: ("The depth frame has other proportions, or no millimetres on the face.", None),
+    Gap.NO_CHIP_PORTRAIT: ("DG2 holds no portrait in which a face can be found.", None),
+    Gap.NO_BOARDING_PASS: ("No boarding pass could be read.", Prompt.SHOW_BOARDING_PASS),
+    Gap.NOT_GIVEN: ("Nothing was given or found to make this check on.", None),
     Gap.NOT_CALIBRATED: (
         "No calibration is for these models. See `bordergate calibrate list`.",
         None,
@@ -41,3 +44,9 @@ def explained(name: str, result: Result, gap: Gap) -> Check:
 
 def undetermined(name: str, gap: Gap) -> Check:
     return explained(name, Result.UNDETERMINED, gap)
+
+
+def without(name: str, gap: Gap) -> Check:
+    """Not supported where no better capture would help, and otherwise undetermined."""
+    is_unsupported = gap in (Gap.NOT_CALIBRATED, Gap.NO_GHOST, Gap.NOT_GIVEN)
+    return explained(name, Result.NOT_SUPPORTED, gap) if is_unsupported else undetermined(name, gap)

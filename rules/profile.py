@@ -6,18 +6,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rules.checks import Check, Result
+from rules.facts import Gap
 
 SHIPPED = Path(__file__).parent / "profiles"
 ALWAYS_REQUIRED = ("mrz", "expiry", "face_match", "liveness")
-_CHIP_CHECKS = ("chip_signature", "chip_hashes", "chip_chain", "chip_vs_mrz")
-# These are made only when the reader supplies their pictures, and must then pass.
-ONCE_GIVEN = ("infrared", "ultraviolet")
+# Once chip files are given, these must pass under any profile.
+CHIP_CHECKS = ("chip_signature", "chip_hashes", "chip_chain", "chip_vs_mrz")
+LIGHTS = ("infrared", "ultraviolet")
+# These are made only when the reader supplies their input, and must then pass.
+ONCE_GIVEN = (*LIGHTS, "boarding_pass")
+NOT_BUILT = ("printed_vs_mrz",)
 # Their false alarms are not known to be rare enough to stop anyone, unless a profile says so.
 ON_TRIAL = ("photocopy", "screen")
 KNOWN_CHECKS = (
     *ALWAYS_REQUIRED,
-    *("specimen", "document_type", "document_quality", "ghost_portrait", "printed_vs_mrz"),
-    *(*ON_TRIAL, *ONCE_GIVEN, *_CHIP_CHECKS),
+    *("specimen", "document_type", "document_quality", "ghost_portrait", "seal"),
+    *(*ON_TRIAL, *ONCE_GIVEN, *NOT_BUILT, *CHIP_CHECKS),
+    *("chip_revocation", "chip_clone", "chip_vs_portrait"),
 )
 _LEVELS = ("required", "advisory", "log_only")
 
@@ -35,14 +40,15 @@ class Profile:
         """No site's profile can take the name of a shipped one."""
         return self.name == "demo"
 
-    def level(self, check_name: str) -> str:
+    def level(self, check: Check) -> str:
         """A check that the profile does not name is advisory, so a new one is never ignored."""
-        if check_name in self.required:
+        is_of_a_given_chip = check.name in CHIP_CHECKS and check.code != Gap.NOT_GIVEN
+        if check.name in self.required or is_of_a_given_chip:
             return "required"
-        return "log_only" if check_name in self.log_only else "advisory"
+        return "log_only" if check.name in self.log_only else "advisory"
 
     def is_stopped_by(self, check: Check) -> bool:
-        if check.name in self.required:
+        if self.level(check) == "required":
             return check.result is not Result.PASSED
         stopping = {Result.FAILED, Result.ABORTED}
         if check.name in ONCE_GIVEN:

@@ -19,10 +19,11 @@ from engines.frame import Frame
 from export.fetch.catalogue import read_catalogue
 from export.fetch.install import install
 from export.fetch.sources import folder_source
-from export.synth import travellers
+from export.synth import chips, travellers
 from export.synth.oulu import write_oulu
+from export.synth.pki import Utopia
 from export.synth.specimen import Holder, passport_page
-from tests.support import EXPIRY
+from tests.support import EXPIRY, TODAY
 from tests.weights import makers_files
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -97,6 +98,18 @@ def make_lane(home, engines, monkeypatch):
 @pytest.fixture(scope="session")
 def page():
     return passport_page(Holder(EXPIRY), travellers.holder_portrait())
+
+
+@pytest.fixture(scope="session")
+def utopia():
+    return Utopia(TODAY)
+
+
+@pytest.fixture(scope="session")
+def chip(utopia):
+    """The files of the chip in `page`."""
+    face = chips.dg2(chips.portrait_file(travellers.holder_portrait()))
+    return chips.chip_files(Holder(EXPIRY).mrz, face, utopia.document_signer, TODAY)
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,9 @@ from datetime import date
 
 import numpy as np
 
+from appliance.chip.trust.changes import imported
+from appliance.chip.trust.sources import source_of
+from appliance.chip.trust.store import Contents, TrustStore
 from appliance.document.mrz.reader import read_mrz
 from appliance.document.page import Page
 from appliance.document.scan import Scan
@@ -48,9 +51,25 @@ def read(engines, *pictures):
     return read_mrz(engines, pages_of(engines, *pictures), TODAY)[0]
 
 
-def verify(lane, pages, frames, today=TODAY, **lights):
-    scan = Scan([*map(as_file, pages)], **{name: as_file(lit) for name, lit in lights.items()})
+def verify(lane, pages, frames, today=TODAY, chip=None, boarding_pass=None, **lights):
+    given = {name: as_file(lit) for name, lit in lights.items()}
+    scan = Scan([*map(as_file, pages)], chip=chip, boarding_pass=boarding_pass, **given)
     return lane.verify(scan, Stills.of([*map(as_file, frames)]), today)[0]
+
+
+def trusting(*files, today=TODAY, held=None, **options):
+    """A store that has imported each of these in turn."""
+    held = held.contents if held else Contents()
+    for data in files:
+        held = imported(held, source_of(data).items, today, **options)
+    return TrustStore(held)
+
+
+def saved(folder, files):
+    folder.mkdir(exist_ok=True)
+    for name, data in files.items():
+        (folder / name).write_bytes(data)
+    return folder
 
 
 def obstacles(answer):

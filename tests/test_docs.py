@@ -16,6 +16,7 @@ from bordergate.cli import app
 from bordergate.scratch import running_daemon
 from rules.checks import Prompt
 from rules.facts import Gap, Status
+from rules.flaws import Flaw
 
 ROOT = Path(__file__).parent.parent
 
@@ -38,6 +39,7 @@ def test_every_command_code_and_prompt_is_documented():
     assert "bordergate audit verify" in names
     assert [name for name in names if f"`{name}" not in doc("commands")] == []
     assert [code for code in (*Gap, *Prompt, *Status) if f"`{code}`" not in doc("checks")] == []
+    assert [code for code in Flaw if f"`{code}`" not in doc("chip") + doc("barcodes")] == []
 
 
 def test_the_documented_settings_are_the_defaults():

@@ -123,7 +123,9 @@ def test_the_trust_store_is_judged_by_the_profile(home):
     assert setup.check_trust(home, home.profile("demo")).result == "ok"
     assert setup.check_trust(home, home.profile("gate")).result == "warning"
     home.trust.mkdir()
-    (home.trust / "cut short.pem").touch()
+    (home.trust / "copied in.pem").touch()
+    assert "is not trusted" in setup.check_trust(home, home.profile("demo")).detail
+    (home.trust / "store.json").write_text('{"format": 1, "entr')
     assert setup.check_trust(home, home.profile("demo")).result == "failed"
 
 

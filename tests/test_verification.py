@@ -169,17 +169,17 @@ def test_a_selfie_cannot_stand_in_for_a_covered_portrait(lane, page, frames):
 
 
 @pytest.mark.parametrize(
-    ("profile", "unbuilt"),
+    ("profile", "unmade", "code"),
     [
-        ("gate", ["chip_signature", "chip_hashes", "chip_chain", "chip_vs_mrz"]),
-        ("checkin", ["printed_vs_mrz"]),
+        ("gate", ["chip_signature", "chip_hashes", "chip_chain", "chip_vs_mrz"], "not_given"),
+        ("checkin", ["printed_vs_mrz"], "not_built"),
     ],
 )
-def test_a_required_check_that_is_not_built_refers(
-    lane, liveness_pack, make_lane, page, frames, profile, unbuilt
+def test_a_required_check_that_cannot_be_made_refers(
+    lane, liveness_pack, make_lane, page, frames, profile, unmade, code
 ):
     answer = verify(make_lane(profile), [page], frames)
-    expected = dict.fromkeys(unbuilt, ("not_supported", "not_built"))
+    expected = dict.fromkeys(unmade, ("not_supported", code))
     assert (answer.decision, obstacles(answer)) == (
         "refer",
         expected | {"specimen": ("failed", "specimen")},

@@ -1,7 +1,7 @@
 """A typed client for a lane's daemon. It loads no model, database or server code."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -13,6 +13,7 @@ from appliance.api.messages import SERVICE, address, from_message
 from appliance.api.v1.bordergate_pb2 import VerifyRequest
 from appliance.api.v1.bordergate_pb2_grpc import LaneStub
 from appliance.unit.location import SOCKET_NAME, home_path
+from rules.checks import Result
 
 _POLL_S = 0.05
 # The daemon is on this machine, so there is nothing to spare by backing off.
@@ -68,14 +69,20 @@ class Client:
         infrared: bytes | None = None,
         ultraviolet: bytes | None = None,
         depth: bytes | None = None,
+        chip: Mapping[str, bytes] | None = None,
+        clone_check: Result | None = None,
+        boarding_pass: bytes | None = None,
     ) -> Answer:
-        """Each picture is the content of an image file."""
+        """Each picture is the content of an image file. `chip` has each file by its name."""
         request = VerifyRequest(
             documents=documents,
             frames=frames,
             infrared=infrared,
             ultraviolet=ultraviolet,
             depth=depth,
+            chip=chip,
+            clone_check=clone_check and f"RESULT_{Result(clone_check).name}",
+            boarding_pass=boarding_pass,
         )
         try:
             return from_message(self._lane.Verify(request, timeout=timeout_s))

@@ -27,10 +27,14 @@ def to_message(answer: Answer) -> pb.VerifyResponse:
     )
 
 
+def result_of(number: int) -> Result:
+    return Result[pb.Result.Name(number).removeprefix("RESULT_")]
+
+
 def _check(message: pb.Check) -> Check:
     return Check(
         name=message.name,
-        result=Result[pb.Result.Name(message.result).removeprefix("RESULT_")],
+        result=result_of(message.result),
         code=message.code,
         reason=message.reason,
         score=message.score if message.HasField("score") else None,

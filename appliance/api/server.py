@@ -9,15 +9,17 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from datetime import date
 from threading import Event
+from typing import Literal
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from appliance.api.messages import LARGEST_REQUEST_BYTES, SERVICE, address, to_message
+from appliance.api.messages import LARGEST_REQUEST_BYTES, SERVICE, address, result_of, to_message
 from appliance.api.v1 import bordergate_pb2 as pb
 from appliance.api.v1 import bordergate_pb2_grpc
 from appliance.audit.log import AuditLog
+from appliance.chip.files import ChipFiles
 from appliance.document.scan import Scan
 from appliance.errors import BordergateError, InputError
 from appliance.images import limits
@@ -39,11 +41,26 @@ def _files(kind: str, contents: Iterable[bytes]) -> list[ImageFile]:
     return [ImageFile(f"{kind}[{index}]", data) for index, data in enumerate(contents)]
 
 
+def _file(
+    request: pb.VerifyRequest, name: Literal["infrared", "ultraviolet", "depth", "boarding_pass"]
+) -> ImageFile | None:
+    return ImageFile(name, getattr(request, name)) if request.HasField(name) else None
+
+
+def _chip(request: pb.VerifyRequest) -> ChipFiles | None:
+    """A verdict with no files is refused, and never dropped: it may be that of a copy."""
+    if not (request.chip or request.clone_check):
+        return None
+    if request.clone_check not in pb.Result.values():
+        raise InputError("not a Result.", "clone_check")
+    verdict = result_of(request.clone_check) if request.clone_check else None
+    return ChipFiles.of(request.chip.items(), verdict)
+
+
 def _scan(request: pb.VerifyRequest) -> Scan:
-    infrared = ImageFile("infrared", request.infrared) if request.HasField("infrared") else None
-    is_lit = request.HasField("ultraviolet")
-    ultraviolet = ImageFile("ultraviolet", request.ultraviolet) if is_lit else None
-    return Scan(_files("documents", request.documents), infrared, ultraviolet)
+    lights = _file(request, "infrared"), _file(request, "ultraviolet")
+    pages = _files("documents", request.documents)
+    return Scan(pages, *lights, _chip(request), _file(request, "boarding_pass"))
 
 
 def _latest(left_s: float | None) -> float:
@@ -64,7 +81,7 @@ class _Lane(bordergate_pb2_grpc.LaneServicer):
         try:
             limits.check_page_count(len(request.documents))
             limits.check_frame_count(len(request.frames))
-            depth = ImageFile("depth", request.depth) if request.HasField("depth") else None
+            depth = _file(request, "depth")
             job = Request(_scan(request), _files("frames", request.frames), date.today(), depth)
             answer = self._supervisor.verify(job, latest, context.is_active)
         except InputError as error:

@@ -43,5 +43,6 @@ def verification_event(
             "profile": {"name": profile.name, "sha256": profile.sha256},
             "models": equipment.models,
             "calibrations": equipment.calibrations,
+            **({"trust": equipment.trust} if equipment.trust else {}),
         },
     }

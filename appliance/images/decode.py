@@ -26,6 +26,10 @@ _PDF_DPI = 300
 _PDF_LONGEST_PX = 4000
 
 
+class NotAnImageError(InputError):
+    """It is in no picture's format, as opposed to being a damaged picture."""
+
+
 def _eight_bits(values: Pixels) -> Pixels:
     """Scanners put 8, 10, 12 or 16 bits in a deep picture, and Pillow would clip them at 255."""
     top = float(values.max())
@@ -100,7 +104,7 @@ def _reading(file: ImageFile) -> Iterator[None]:
     try:
         yield
     except UnidentifiedImageError as error:
-        raise InputError(
+        raise NotAnImageError(
             "not an image. Use JPEG, PNG, TIFF, HEIC, PDF or another usual format.", file.name
         ) from error
     except InputError as error:

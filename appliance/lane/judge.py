@@ -15,13 +15,14 @@ from appliance.unit.settings import Settings
 from rules.checks import Check, Result
 from rules.decision import Decision, decide
 from rules.face_checks import as_trusted_by
-from rules.profile import ONCE_GIVEN, Profile
+from rules.facts import Gap
+from rules.gaps import without
+from rules.profile import NOT_BUILT, Profile
 
 _log = logging.getLogger(__name__)
 # For the audit log, even when the caller has no time left: enough for one other writer to commit.
 _SHORTEST_WAIT_S = 0.015
 _NOT_BUILT = ("not_built", "This version cannot make this check.")
-_NOT_GIVEN = ("not_given", "No picture in this light was examined.")
 
 
 class WorkerLostError(Exception):
@@ -66,7 +67,8 @@ class Judge:
             profile=self._profile.name,
             audit_id=None,
         )
-        return self._recorded(answer, equipment, today, latest)
+        trust = next((step.trust for step in finished if step.trust), None)
+        return self._recorded(answer, replace(equipment, trust=trust), today, latest)
 
     def _timed(self, stage: str, ms: float) -> StageTime:
         return StageTime(stage, ms, self._settings.budget_ms(stage))
@@ -78,9 +80,9 @@ class Judge:
             for name in names:
                 checks.setdefault(name, Check(name, Result.ABORTED, code, reason, stage=stage))
         for name in self._profile.named:
-            cause = _NOT_GIVEN if name in ONCE_GIVEN else _NOT_BUILT
-            checks.setdefault(name, Check(name, Result.NOT_SUPPORTED, *cause))
-        return tuple(replace(c, level=self._profile.level(c.name)) for c in checks.values())
+            unbuilt = Check(name, Result.NOT_SUPPORTED, *_NOT_BUILT)
+            checks.setdefault(name, unbuilt if name in NOT_BUILT else without(name, Gap.NOT_GIVEN))
+        return tuple(replace(c, level=self._profile.level(c)) for c in checks.values())
 
     def _recorded(self, answer: Answer, equipment: Equipment, today: date, latest: float) -> Answer:
         started = time.monotonic()

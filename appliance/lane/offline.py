@@ -16,7 +16,7 @@ class OfflineLane:
     def __init__(self, home: Home, settings: Settings, log: AuditLog) -> None:
         home.check_bundle()
         self._judge = Judge(settings, home.profile(settings.profile), log, offline=True)
-        self.pipeline = Pipeline(home.engines(settings.backend))
+        self.pipeline = Pipeline(home.engines(settings.backend), home.trust)
 
     def verify(self, scan: Scan, live: Footage, today: date) -> tuple[Answer, Examination]:
         examination = self.pipeline.examine(scan, live, today)

@@ -9,10 +9,15 @@ from dataclasses import asdict, replace
 from datetime import date
 from functools import cached_property
 from importlib import import_module
+from pathlib import Path
 from typing import Literal
 
+from appliance.chip.authentication import authenticate, chip_checks
+from appliance.chip.seals import check_seals
+from appliance.chip.trust.store import Contents, TrustError, TrustStore, open_store
 from appliance.document import copies
-from appliance.document.ghosts import examine_portrait
+from appliance.document.barcodes.find import PASS_FORMATS, codes_in, seals_on
+from appliance.document.barcodes.payloads import passes_among
 from appliance.document.mrz.reader import read_mrz
 from appliance.document.mrz.reading import Reading
 from appliance.document.page import Page, open_pages
@@ -24,10 +29,13 @@ from appliance.document.ultraviolet import glow
 from appliance.errors import InputError
 from appliance.face import matching
 from appliance.face.calibration import Calibrations
+from appliance.face.detection import Face
 from appliance.face.liveness.fusion import score_liveness
 from appliance.face.presentation import Presentation, capture
 from appliance.images.decode import decode
+from appliance.images.file import ImageFile
 from appliance.images.footage import Footage
+from appliance.lane.reference import face_checks, face_in_dg2
 from appliance.lane.stages import CHECKS, Equipment, Step
 from engines.errors import EngineError, MissingModelError
 from engines.store import EngineStore
@@ -39,10 +47,12 @@ from rules.capture_checks import (
     check_ultraviolet,
 )
 from rules.checks import Check, Result
+from rules.chip_checks import Chip
 from rules.document_checks import check_document_type, check_expiry, check_mrz, check_specimen
-from rules.face_checks import check_face_match, check_ghost, check_liveness
-from rules.facts import Gap, Match
-from rules.profile import ONCE_GIVEN
+from rules.face_checks import check_liveness
+from rules.facts import Gap
+from rules.pass_checks import check_boarding_pass
+from rules.profile import CHIP_CHECKS, LIGHTS
 
 _log = logging.getLogger(__name__)
 
@@ -57,8 +67,10 @@ class Examination:
         scan: Scan,
         live: Footage,
         today: date,
+        trust: Path | None = None,
     ) -> None:
-        self._engines, self._calibrations = engines, calibrations
+        """`trust` is the trust store's folder. Without one, nobody is trusted."""
+        self._engines, self._calibrations, self._trust = engines, calibrations, trust
         self._scan, self._live, self._today = scan, live, today
 
     @cached_property
@@ -88,10 +100,27 @@ class Examination:
         return fault_of(bearer, reading) or fault_of(side, None, face.box)
 
     @cached_property
+    def trust(self) -> TrustStore:
+        return open_store(self._trust) if self._trust else TrustStore(Contents())
+
+    @cached_property
+    def chip(self) -> Chip | None:
+        return authenticate(self._scan.chip, self.trust, self._today) if self._scan.chip else None
+
+    @cached_property
+    def chip_portrait(self) -> Face | Gap | None:
+        """None without an authentic chip."""
+        if not (self._scan.chip and self.chip and self.chip.is_authentic):
+            return None
+        return face_in_dg2(self._engines["face_detector"], self._scan.chip.groups[2])
+
+    @cached_property
     def presentation(self) -> Presentation | Gap:
         return capture(self._engines, self._live.frames())
 
-    def has(self, fact: Literal["mrz", "portrait", "presentation"]) -> bool:
+    def has(
+        self, fact: Literal["mrz", "portrait", "trust", "chip_portrait", "presentation"]
+    ) -> bool:
         """Whether it was found before any deadline or error, and so costs nothing to ask for."""
         return fact in vars(self)
 
@@ -122,32 +151,36 @@ class Examination:
         page = bearer.frame, page_corners(bearer, reading)
         return [check_photocopy(copies.colour(*page)), check_screen(copies.pixel_pattern(*page))]
 
+    def _check_chip(self) -> list[Check]:
+        assert self._scan.chip and self.chip
+        return chip_checks(self._scan.chip, self.chip, self.mrz[0].fact)
+
+    def _check_seals(self) -> list[Check]:
+        """On the page with the MRZ, and on a card's other side."""
+        reading, bearer = self.mrz
+        if isinstance(printed := reading.fact, Gap):
+            return []
+        sides = [(bearer, reading), *((page, None) for page in self.pages if not page.zones)]
+        found = [c.payload for side in sides for c in seals_on(side[0].frame, page_corners(*side))]
+        return check_seals(found, self.trust, printed, self._today) if found else []
+
+    def _check_boarding_pass(self, file: ImageFile) -> list[Check]:
+        codes, _ = codes_in(file, PASS_FORMATS)
+        return [
+            check_boarding_pass(passes_among(codes, self._today), self.mrz[0].fact, self._today)
+        ]
+
     def _check_match(self) -> list[Check]:
         self._engines.warm(*matching.ROLES)
-        calibration, live = self._calibrations.face, self.presentation
-        if self.portrait is None:
-            gap = live if isinstance(live, Gap) else Gap.NO_PORTRAIT
-            return [check_face_match(gap), check_ghost(Gap.NO_GHOST)]
-        printed = examine_portrait(self._engines, calibration, self.portrait)
-        found: Match | Gap
-        if isinstance(live, Gap):
-            found = live
-        elif printed.has_rival:
-            found = Gap.SEVERAL_PORTRAITS
-        else:
-            found = matching.match(self._engines, calibration, printed.vector, live)
-        check = check_face_match(found)
-        # A spoiled portrait may be why: the traveller is asked for a better one.
-        if check.code == "no_match" and self.fault:
-            check = check_face_match(self.fault)
-        ghost = check_ghost(printed.ghost)
-        if ghost.result is Result.FAILED and self.fault:
-            ghost = replace(ghost, prompt=check_ghost(self.fault).prompt)
-        return [check, ghost]
+        live, faces = self.presentation, (self.portrait, self.chip_portrait)
+        return face_checks(self._engines, self._calibrations.face, live, *faces, self.fault)
 
     def _check_liveness(self) -> list[Check]:
         calibration, live = self._calibrations.liveness, self.presentation
         return [check_liveness(score_liveness(self._engines, calibration, live, self._live.depth))]
+
+    def _with_trust(self, step: Step) -> Step:
+        return replace(step, trust=self.trust.sha256) if self.has("trust") else step
 
     def steps(self) -> Iterator[Step]:
         """Each stage as it finishes. Raises InputError for a file that cannot be read."""
@@ -156,9 +189,16 @@ class Examination:
         yield _run("mrz", self._check_document)
         yield _run("portrait", lambda: self.portrait)
         yield _run("quality", self._check_quality)
-        if lights := [name for name in ONCE_GIVEN if getattr(self._scan, name)]:
+        if lights := [name for name in LIGHTS if getattr(self._scan, name)]:
             yield _run("lights", self._check_lights, lights)
+        if self._scan.chip:
+            yield self._with_trust(_run("chip", self._check_chip, CHIP_CHECKS))
+        yield self._with_trust(_run("seal", self._check_seals, ["seal"]))
+        if file := self._scan.boarding_pass:
+            yield _run("boarding_pass", lambda: self._check_boarding_pass(file), ["boarding_pass"])
         yield _run("capture", lambda: self.presentation)
+        if self._scan.chip:
+            yield _run("chip_portrait", lambda: self.chip_portrait)
         yield _run("match", self._check_match)
         yield _run("liveness", self._check_liveness)
         yield _run("copies", self._check_copies)
@@ -168,7 +208,7 @@ def _setback(stage: str, error: Exception) -> tuple[Result, str, str]:
     if isinstance(error, MissingModelError):
         return Result.NOT_SUPPORTED, "no_model", str(error)
     # Another library's message could quote the document, so the log gets only its type and place.
-    cause = str(error) if isinstance(error, EngineError) else type(error).__name__
+    cause = str(error) if isinstance(error, EngineError | TrustError) else type(error).__name__
     _log.error("%s failed: %s\n%s", stage, cause, "".join(traceback.format_tb(error.__traceback__)))
     return Result.ABORTED, "error", f"The {stage} stage failed: {cause}"
 
@@ -193,8 +233,10 @@ def _run(stage: str, work: Callable[[], object], names: Sequence[str] = ()) -> S
 class Pipeline:
     """Every installed model, loaded and warm."""
 
-    def __init__(self, engines: EngineStore) -> None:
-        self.engines = engines.warm(*engines.models)
+    def __init__(self, engines: EngineStore, trust: Path) -> None:
+        # Read now, so that a damaged store stops the start and the first traveller does not wait.
+        open_store(trust)
+        self.engines, self._trust = engines.warm(*engines.models), trust
         models = {
             role: {"sha256": engine.model.entry.sha256, **asdict(engine.variant)}
             for role, engine in engines.loaded.items()
@@ -206,4 +248,4 @@ class Pipeline:
         self.equipment = Equipment(engines.backend, models, self.calibrations.versions)
 
     def examine(self, scan: Scan, live: Footage, today: date) -> Examination:
-        return Examination(self.engines, self.calibrations, scan, live, today)
+        return Examination(self.engines, self.calibrations, scan, live, today, self._trust)

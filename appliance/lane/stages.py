@@ -12,14 +12,18 @@ BUDGETS_MS: dict[str, float] = {
     "portrait": 5,
     "quality": 2,
     "lights": 30,
+    "chip": 5,
+    "seal": 5,
+    "boarding_pass": 60,
     "capture": 30,
+    "chip_portrait": 30,
     "match": 60,
     "liveness": 20,
     "copies": 3,
     "audit": 10,
 }
-# Those of `lights` depend on what the reader supplied. Required checks follow that stage, so
-# a deadline that cuts it short admits nobody.
+# Those from `lights` to `boarding_pass` depend on what the reader supplied. Required checks follow
+# those stages, so a deadline that cuts one short admits nobody.
 CHECKS = {
     "mrz": ("mrz", "expiry", "document_type", "specimen"),
     "quality": ("document_quality",),
@@ -36,6 +40,7 @@ class Step:
     stage: str
     ms: float
     checks: tuple[Check, ...]
+    trust: str | None = None  # the sha256 of the trust store, once a stage has consulted it
 
 
 @dataclass(frozen=True)
@@ -45,3 +50,4 @@ class Equipment:
     backend: str
     models: dict[str, dict[str, str]]
     calibrations: dict[str, int]  # the version of each
+    trust: str | None = None  # an import can change it between travellers

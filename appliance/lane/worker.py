@@ -38,7 +38,7 @@ def _work(supervisor: Connection, home: Home, backend: str | None) -> None:
     trials = set(home.engine_cache.glob("*"))
     try:
         home.check_bundle()
-        pipeline = Pipeline(home.engines(backend))
+        pipeline = Pipeline(home.engines(backend), home.trust)
     except (BordergateError, EngineError) as error:
         supervisor.send(Finished(str(error)))
         return

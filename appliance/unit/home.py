@@ -81,7 +81,7 @@ class Home:
             require_sound(self)
 
     def require_no_bundle(self) -> None:
-        """Before its models or calibrations are changed."""
+        """Before its models, calibrations or trust store are changed."""
         if self.has_bundle:
             raise BordergateError(
                 "The active bundle is signed, and cannot be changed. Do this in the state folder "

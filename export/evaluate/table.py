@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from charset_normalizer import from_bytes
-
 from appliance.errors import InputError
+from appliance.text import decoded
 
 T = TypeVar("T")
 _LARGEST_BYTES = 256_000_000
@@ -97,7 +96,7 @@ def read_table(path: Path, *layouts: Sequence[str]) -> Table:
     """The header is the first row that has all the columns of any one layout."""
     if not path.is_file() or path.stat().st_size > _LARGEST_BYTES:
         raise InputError(f"not a folder, or a file of at most {_LARGEST_BYTES // 10**6} MB.", path)
-    text = str(from_bytes(path.read_bytes()).best() or "")
+    text = decoded(path.read_bytes())
     try:
         for separator in ",;\t|":
             rows = csv.reader(io.StringIO(text, None), delimiter=separator, skipinitialspace=True)

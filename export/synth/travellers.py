@@ -1,4 +1,4 @@
-"""The demo's four travellers, made from two public-domain photographs in installed packages."""
+"""Four travellers, made from two public-domain photographs in installed packages."""
 
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -37,6 +37,10 @@ def impostor_photograph() -> Pixels:
     return photograph("matplotlib", "mpl-data/sample_data/grace_hopper.jpg")
 
 
+def impostor_portrait() -> Pixels:
+    return impostor_photograph()[20:430, 105:425]
+
+
 def on_a_desk(page: Pixels) -> Pixels:
     """The page as a camera above a desk would see it, slightly askew."""
     desk = wash(np.random.default_rng(1), 1600, 1200, (105, 80, 60), 3)
@@ -69,10 +73,14 @@ def valid_holder(today: date) -> Holder:
     return Holder(today + timedelta(5 * 365))
 
 
+def expired_holder(today: date) -> Holder:
+    return Holder(today - timedelta(30))
+
+
 def travellers(today: date) -> list[Traveller]:
     valid, expired = (
         jpeg(on_a_desk(passport_page(holder, holder_portrait())))
-        for holder in (valid_holder(today), Holder(today - timedelta(30)))
+        for holder in (valid_holder(today), expired_holder(today))
     )
     holder, impostor = camera_frames(holder_photograph()), camera_frames(impostor_photograph())
     return [

@@ -24,29 +24,33 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!appliance/api/v1/bordergate.proto\x12\rbordergate.v1\"\x9e\x01\n\rVerifyRequest\x12\x11\n\tdocuments\x18\x01 \x03(\x0c\x12\x0e\n\x06\x66rames\x18\x02 \x03(\x0c\x12\x15\n\x08infrared\x18\x03 \x01(\x0cH\x00\x88\x01\x01\x12\x18\n\x0bultraviolet\x18\x04 \x01(\x0cH\x01\x88\x01\x01\x12\x12\n\x05\x64\x65pth\x18\x05 \x01(\x0cH\x02\x88\x01\x01\x42\x0b\n\t_infraredB\x0e\n\x0c_ultravioletB\x08\n\x06_depth\"\xfe\x01\n\x0eVerifyResponse\x12)\n\x08\x64\x65\x63ision\x18\x01 \x01(\x0e\x32\x17.bordergate.v1.Decision\x12\x0e\n\x06prompt\x18\x02 \x01(\t\x12\x13\n\x0bprompt_text\x18\x03 \x01(\t\x12$\n\x06\x63hecks\x18\x04 \x03(\x0b\x32\x14.bordergate.v1.Check\x12$\n\x06stages\x18\x05 \x03(\x0b\x32\x14.bordergate.v1.Stage\x12\n\n\x02ms\x18\x06 \x01(\x01\x12\x0f\n\x07\x62\x61\x63kend\x18\x07 \x01(\t\x12\x0f\n\x07profile\x18\x08 \x01(\t\x12\x15\n\x08\x61udit_id\x18\t \x01(\x03H\x00\x88\x01\x01\x42\x0b\n\t_audit_id\"\xbc\x02\n\x05\x43heck\x12\x0c\n\x04name\x18\x01 \x01(\t\x12%\n\x06result\x18\x02 \x01(\x0e\x32\x15.bordergate.v1.Result\x12\x0c\n\x04\x63ode\x18\x03 \x01(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x12\n\x05score\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x16\n\tthreshold\x18\x06 \x01(\x01H\x01\x88\x01\x01\x12\r\n\x05stage\x18\x07 \x01(\t\x12\n\n\x02ms\x18\x08 \x01(\x01\x12\x0e\n\x06prompt\x18\t \x01(\t\x12\r\n\x05level\x18\n \x01(\t\x12\x32\n\x07signals\x18\x0b \x03(\x0b\x32!.bordergate.v1.Check.SignalsEntry\x1a.\n\x0cSignalsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x08\n\x06_scoreB\x0c\n\n_threshold\"4\n\x05Stage\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\n\n\x02ms\x18\x02 \x01(\x01\x12\x11\n\tbudget_ms\x18\x03 \x01(\x01*`\n\x08\x44\x65\x63ision\x12\x18\n\x14\x44\x45\x43ISION_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x44\x45\x43ISION_ADMIT\x10\x01\x12\x12\n\x0e\x44\x45\x43ISION_RETRY\x10\x02\x12\x12\n\x0e\x44\x45\x43ISION_REFER\x10\x03*\x8d\x01\n\x06Result\x12\x16\n\x12RESULT_UNSPECIFIED\x10\x00\x12\x11\n\rRESULT_PASSED\x10\x01\x12\x11\n\rRESULT_FAILED\x10\x02\x12\x17\n\x13RESULT_UNDETERMINED\x10\x03\x12\x18\n\x14RESULT_NOT_SUPPORTED\x10\x04\x12\x12\n\x0eRESULT_ABORTED\x10\x05\x32M\n\x04Lane\x12\x45\n\x06Verify\x12\x1c.bordergate.v1.VerifyRequest\x1a\x1d.bordergate.v1.VerifyResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!appliance/api/v1/bordergate.proto\x12\rbordergate.v1\"\xdb\x02\n\rVerifyRequest\x12\x11\n\tdocuments\x18\x01 \x03(\x0c\x12\x0e\n\x06\x66rames\x18\x02 \x03(\x0c\x12\x15\n\x08infrared\x18\x03 \x01(\x0cH\x00\x88\x01\x01\x12\x18\n\x0bultraviolet\x18\x04 \x01(\x0cH\x01\x88\x01\x01\x12\x12\n\x05\x64\x65pth\x18\x05 \x01(\x0cH\x02\x88\x01\x01\x12\x34\n\x04\x63hip\x18\x06 \x03(\x0b\x32&.bordergate.v1.VerifyRequest.ChipEntry\x12*\n\x0b\x63lone_check\x18\x07 \x01(\x0e\x32\x15.bordergate.v1.Result\x12\x1a\n\rboarding_pass\x18\x08 \x01(\x0cH\x03\x88\x01\x01\x1a+\n\tChipEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\x42\x0b\n\t_infraredB\x0e\n\x0c_ultravioletB\x08\n\x06_depthB\x10\n\x0e_boarding_pass\"\xfe\x01\n\x0eVerifyResponse\x12)\n\x08\x64\x65\x63ision\x18\x01 \x01(\x0e\x32\x17.bordergate.v1.Decision\x12\x0e\n\x06prompt\x18\x02 \x01(\t\x12\x13\n\x0bprompt_text\x18\x03 \x01(\t\x12$\n\x06\x63hecks\x18\x04 \x03(\x0b\x32\x14.bordergate.v1.Check\x12$\n\x06stages\x18\x05 \x03(\x0b\x32\x14.bordergate.v1.Stage\x12\n\n\x02ms\x18\x06 \x01(\x01\x12\x0f\n\x07\x62\x61\x63kend\x18\x07 \x01(\t\x12\x0f\n\x07profile\x18\x08 \x01(\t\x12\x15\n\x08\x61udit_id\x18\t \x01(\x03H\x00\x88\x01\x01\x42\x0b\n\t_audit_id\"\xbc\x02\n\x05\x43heck\x12\x0c\n\x04name\x18\x01 \x01(\t\x12%\n\x06result\x18\x02 \x01(\x0e\x32\x15.bordergate.v1.Result\x12\x0c\n\x04\x63ode\x18\x03 \x01(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x12\n\x05score\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x16\n\tthreshold\x18\x06 \x01(\x01H\x01\x88\x01\x01\x12\r\n\x05stage\x18\x07 \x01(\t\x12\n\n\x02ms\x18\x08 \x01(\x01\x12\x0e\n\x06prompt\x18\t \x01(\t\x12\r\n\x05level\x18\n \x01(\t\x12\x32\n\x07signals\x18\x0b \x03(\x0b\x32!.bordergate.v1.Check.SignalsEntry\x1a.\n\x0cSignalsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x08\n\x06_scoreB\x0c\n\n_threshold\"4\n\x05Stage\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\n\n\x02ms\x18\x02 \x01(\x01\x12\x11\n\tbudget_ms\x18\x03 \x01(\x01*`\n\x08\x44\x65\x63ision\x12\x18\n\x14\x44\x45\x43ISION_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x44\x45\x43ISION_ADMIT\x10\x01\x12\x12\n\x0e\x44\x45\x43ISION_RETRY\x10\x02\x12\x12\n\x0e\x44\x45\x43ISION_REFER\x10\x03*\x8d\x01\n\x06Result\x12\x16\n\x12RESULT_UNSPECIFIED\x10\x00\x12\x11\n\rRESULT_PASSED\x10\x01\x12\x11\n\rRESULT_FAILED\x10\x02\x12\x17\n\x13RESULT_UNDETERMINED\x10\x03\x12\x18\n\x14RESULT_NOT_SUPPORTED\x10\x04\x12\x12\n\x0eRESULT_ABORTED\x10\x05\x32M\n\x04Lane\x12\x45\n\x06Verify\x12\x1c.bordergate.v1.VerifyRequest\x1a\x1d.bordergate.v1.VerifyResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'appliance.api.v1.bordergate_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_VERIFYREQUEST_CHIPENTRY']._loaded_options = None
+  _globals['_VERIFYREQUEST_CHIPENTRY']._serialized_options = b'8\001'
   _globals['_CHECK_SIGNALSENTRY']._loaded_options = None
   _globals['_CHECK_SIGNALSENTRY']._serialized_options = b'8\001'
-  _globals['_DECISION']._serialized_start=843
-  _globals['_DECISION']._serialized_end=939
-  _globals['_RESULT']._serialized_start=942
-  _globals['_RESULT']._serialized_end=1083
+  _globals['_DECISION']._serialized_start=1032
+  _globals['_DECISION']._serialized_end=1128
+  _globals['_RESULT']._serialized_start=1131
+  _globals['_RESULT']._serialized_end=1272
   _globals['_VERIFYREQUEST']._serialized_start=53
-  _globals['_VERIFYREQUEST']._serialized_end=211
-  _globals['_VERIFYRESPONSE']._serialized_start=214
-  _globals['_VERIFYRESPONSE']._serialized_end=468
-  _globals['_CHECK']._serialized_start=471
-  _globals['_CHECK']._serialized_end=787
-  _globals['_CHECK_SIGNALSENTRY']._serialized_start=717
-  _globals['_CHECK_SIGNALSENTRY']._serialized_end=763
-  _globals['_STAGE']._serialized_start=789
-  _globals['_STAGE']._serialized_end=841
-  _globals['_LANE']._serialized_start=1085
-  _globals['_LANE']._serialized_end=1162
+  _globals['_VERIFYREQUEST']._serialized_end=400
+  _globals['_VERIFYREQUEST_CHIPENTRY']._serialized_start=300
+  _globals['_VERIFYREQUEST_CHIPENTRY']._serialized_end=343
+  _globals['_VERIFYRESPONSE']._serialized_start=403
+  _globals['_VERIFYRESPONSE']._serialized_end=657
+  _globals['_CHECK']._serialized_start=660
+  _globals['_CHECK']._serialized_end=976
+  _globals['_CHECK_SIGNALSENTRY']._serialized_start=906
+  _globals['_CHECK_SIGNALSENTRY']._serialized_end=952
+  _globals['_STAGE']._serialized_start=978
+  _globals['_STAGE']._serialized_end=1030
+  _globals['_LANE']._serialized_start=1274
+  _globals['_LANE']._serialized_end=1351
 # @@protoc_insertion_point(module_scope)

@@ -34,18 +34,31 @@ RESULT_NOT_SUPPORTED: Result
 RESULT_ABORTED: Result
 
 class VerifyRequest(_message.Message):
-    __slots__ = ("documents", "frames", "infrared", "ultraviolet", "depth")
+    __slots__ = ("documents", "frames", "infrared", "ultraviolet", "depth", "chip", "clone_check", "boarding_pass")
+    class ChipEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: bytes
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
     DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
     FRAMES_FIELD_NUMBER: _ClassVar[int]
     INFRARED_FIELD_NUMBER: _ClassVar[int]
     ULTRAVIOLET_FIELD_NUMBER: _ClassVar[int]
     DEPTH_FIELD_NUMBER: _ClassVar[int]
+    CHIP_FIELD_NUMBER: _ClassVar[int]
+    CLONE_CHECK_FIELD_NUMBER: _ClassVar[int]
+    BOARDING_PASS_FIELD_NUMBER: _ClassVar[int]
     documents: _containers.RepeatedScalarFieldContainer[bytes]
     frames: _containers.RepeatedScalarFieldContainer[bytes]
     infrared: bytes
     ultraviolet: bytes
     depth: bytes
-    def __init__(self, documents: _Optional[_Iterable[bytes]] = ..., frames: _Optional[_Iterable[bytes]] = ..., infrared: _Optional[bytes] = ..., ultraviolet: _Optional[bytes] = ..., depth: _Optional[bytes] = ...) -> None: ...
+    chip: _containers.ScalarMap[str, bytes]
+    clone_check: Result
+    boarding_pass: bytes
+    def __init__(self, documents: _Optional[_Iterable[bytes]] = ..., frames: _Optional[_Iterable[bytes]] = ..., infrared: _Optional[bytes] = ..., ultraviolet: _Optional[bytes] = ..., depth: _Optional[bytes] = ..., chip: _Optional[_Mapping[str, bytes]] = ..., clone_check: _Optional[_Union[Result, str]] = ..., boarding_pass: _Optional[bytes] = ...) -> None: ...
 
 class VerifyResponse(_message.Message):
     __slots__ = ("decision", "prompt", "prompt_text", "checks", "stages", "ms", "backend", "profile", "audit_id")

@@ -49,8 +49,8 @@ class LaneServicer:
         The profile and the date are the daemon's own.
 
         A traveller who does not pass is an answer, not an error. The errors leave no record:
-        INVALID_ARGUMENT    an image is unreadable, or there are too few or too many; the message
-        says which, and why
+        INVALID_ARGUMENT    an image is unreadable, or files are too few, too many or too large; the
+        message says which, and why
         UNAVAILABLE         the models are not warm, or the daemon is stopping
         RESOURCE_EXHAUSTED  the queue is full, or the request is past 128 MB
         DEADLINE_EXCEEDED   the caller's deadline passed before this traveller's turn came

@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from appliance.audit.log import AuditLog
+from appliance.chip.trust.store import open_store
 from appliance.errors import BordergateError, InputError
 from appliance.face.calibration import Calibrations
 from appliance.unit.bundles import archive
@@ -22,7 +23,8 @@ from engines.files import staging_name, sync
 
 
 def check_usable(home: Home, settings: Settings) -> None:
-    """Every profile and calibration loads, and every model runs on the reference back end."""
+    """Profiles, calibrations and trust load, and every model runs on the reference back end."""
+    open_store(home.trust)
     for name in (settings.profile, *(path.stem for path in home.profiles.glob("[!.]*.toml"))):
         home.profile(name)
     store = home.engines("onnxruntime")

@@ -1,8 +1,11 @@
 """What is in the state folder: settings, bundle, daemon, trust store and audit log."""
 
 import os
+from datetime import date
 
 from appliance.audit.log import AuditError, AuditLog
+from appliance.chip.trust.coverage import holdings, stale
+from appliance.chip.trust.store import FILE_NAME, TrustError, open_store
 from appliance.unit.bundles.archive import Signed
 from appliance.unit.bundles.soundness import MEND, fault_in
 from appliance.unit.finding import Finding
@@ -42,19 +45,23 @@ def check_settings(home: Home, profile: Profile) -> Finding:
 
 
 def check_trust(home: Home, profile: Profile | None) -> Finding:
-    files = [path for path in home.trust.rglob("[!.]*") if not path.is_dir()]
-    for path in files:
-        if not (path.is_file() and os.access(path, os.R_OK) and path.stat().st_size):
-            mend = "Install the bundle again, or replace the file."
-            return Finding.failed("trust store", f"{path} is empty or cannot be read.", mend)
-    held = f"It holds {len(files)} file{'s' * (len(files) != 1)}" if files else "It is empty"
-    if profile is None or "chip_chain" not in profile.required:
-        return Finding.ok("trust store", f"{held}, and no profile in force needs it.")
-    return Finding.warning(
-        "trust store",
-        f"{held}. This version checks no chip, so the profile {profile.name} refers everyone.",
-        "Plan for an officer to see every traveller.",
-    )
+    name, today = "trust store", date.today()
+    try:
+        store = open_store(home.trust)
+    except TrustError as error:
+        return Finding.failed(name, str(error), "Install the bundle again, or mend the file.")
+    mend = "Run `bordergate trust import`."
+    if strays := sorted(p.name for p in home.trust.glob("[!.]*") if p.name != FILE_NAME):
+        return Finding.warning(name, f"{strays[0]} lies in its folder, and is not trusted.", mend)
+    countries = {each.country for each in holdings(store, today) if each.anchors_chips}
+    held = f"It covers {len(countries)} {'country' if len(countries) == 1 else 'countries'}"
+    if overdue := stale(store, today):
+        return Finding.warning(name, f"{held}. Stale: {', '.join(overdue)}.", mend)
+    if not countries and profile and "chip_chain" in profile.required:
+        return Finding.warning(
+            name, f"{held}, so the profile {profile.name} refers everyone.", mend
+        )
+    return Finding.ok(name, f"{held}.")
 
 
 def check_audit(home: Home) -> Finding:

@@ -1,0 +1,1 @@
+"""Keys, certificates, CRLs and signed data, as real issuers encode them."""

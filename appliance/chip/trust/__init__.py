@@ -1,0 +1,1 @@
+"""The trust store: country signers, list roots, seal signers and CRLs."""

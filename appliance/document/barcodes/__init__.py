@@ -1,0 +1,1 @@
+"""Barcodes: finding them, and the formats of boarding passes, licences and seals."""
