@@ -96,10 +96,13 @@ def test_a_scanners_text_is_read_as_it_comes(data):
 
 
 @pytest.mark.parametrize("symbology", ["PDF417", "Aztec", "QRCode", "DataMatrix"])
-@pytest.mark.parametrize("form", ["png", "sideways", "negative", "pdf"])
+@pytest.mark.parametrize("form", ["png", "sideways", "askew", "negative", "pdf"])
 def test_each_symbology_is_found_as_phones_and_printers_show_it(symbology, form):
     pixels = np.pad(barcodes.symbol(PASS.encode(), symbology), [(60,), (60,), (0,)], "maximum")
-    pixels = {"sideways": np.rot90(pixels), "negative": 255 - pixels}.get(form, pixels)
+    askew = np.asarray(Image.fromarray(pixels).rotate(28, Image.Resampling.BICUBIC, expand=True))
+    pixels = {"sideways": np.rot90(pixels), "askew": askew, "negative": 255 - pixels}.get(
+        form, pixels
+    )
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, "PDF" if form == "pdf" else "PNG")
     [code], _ = codes_in(ImageFile("pass", file.getvalue()), EVERY_FORMAT)

@@ -17,6 +17,7 @@ from bordergate.scratch import running_daemon
 from rules.checks import Prompt
 from rules.facts import Gap, Status
 from rules.flaws import Flaw
+from tests.support import cli
 
 ROOT = Path(__file__).parent.parent
 
@@ -72,3 +73,11 @@ def test_the_generated_modules_follow_the_proto(tmp_path, suffix):
         for top in (tmp_path, ROOT)
     )
     assert made == kept
+
+
+def test_the_test_pkis_example_gives_a_traveller_who_is_admitted(home, face_pack, tmp_path):
+    subprocess.run([sys.executable, "-c", example("chip", "python")], cwd=tmp_path, check=True)
+    assert cli(home, "trust", "import", tmp_path / "utopia.pem").returncode == 0
+    options = {"--document": "page.jpg", "--chip": "chip", "--live": "live"}
+    given = [part for name, path in options.items() for part in (name, tmp_path / path)]
+    assert cli(home, "verify", *given, "--profile", "demo").returncode == 0

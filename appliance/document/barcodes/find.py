@@ -14,20 +14,50 @@ from engines import geometry
 from engines.frame import Floats, Frame, Pixels
 
 _FORMAT = zxingcpp.BarcodeFormat
-EVERY_FORMAT = zxingcpp.BarcodeFormats(_FORMAT.AllReadable)
-PASS_FORMATS = zxingcpp.BarcodeFormats(
-    [_FORMAT.PDF417, _FORMAT.Aztec, _FORMAT.QRCode, _FORMAT.DataMatrix]
+_TRAVEL = [_FORMAT.PDF417, _FORMAT.Aztec, _FORMAT.QRCode, _FORMAT.DataMatrix]
+PASS_FORMATS = zxingcpp.BarcodeFormats(_TRAVEL)
+# ITF and Codabar are left out: with no check character, they are "found" in other symbols.
+EVERY_FORMAT = zxingcpp.BarcodeFormats(
+    [*_TRAVEL, _FORMAT.Code39, _FORMAT.Code93, _FORMAT.Code128, _FORMAT.EANUPC]
 )
 _SEAL_FORMAT = zxingcpp.BarcodeFormats(_FORMAT.DataMatrix)
 # A page at this size has about three pixels a millimetre, and a seal is a dark block on it.
 _GLANCE_PX, _SMALLEST_SEAL_PX, _QUIET_PX = (400, 280), 21, 8
-_LARGEST_CROP_PX = 1200
+# That gives the smallest module of Doc 9303 four pixels.
+_CLOSEST_LOOK = 4
+_SKEW_PX, _LARGEST_TURNED_PX = 1200, 16_000
 
 
-def _read(pixels: Pixels, formats: zxingcpp.BarcodeFormats, *, may_be_negative: bool) -> list[Code]:
-    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    found = zxingcpp.read_barcodes(grey, formats, try_invert=may_be_negative)
+def _read(grey: Pixels, formats: zxingcpp.BarcodeFormats) -> list[Code]:
+    found = zxingcpp.read_barcodes(grey, formats, try_invert=False)
     return [Code(each.symbology.name, each.bytes) for each in found]
+
+
+def _straightened(grey: Pixels) -> Pixels:
+    """Turned so that its commonest edges are level or upright."""
+    scale = min(_SKEW_PX / max(grey.shape), 1)
+    size = [max(round(side * scale), 1) for side in grey.shape[::-1]]
+    small = cv2.GaussianBlur(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), (0, 0), 1)
+    across, down = (cv2.Scharr(small, cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
+    strength, degrees = cv2.cartToPolar(across, down, angleInDegrees=True)
+    is_edge = strength > strength.max() / 4
+    votes = np.bincount((degrees[is_edge] + 0.5).astype(int) % 90, strength[is_edge] ** 2, 90)
+    skew = int((np.roll(votes, -1) + 2 * votes + np.roll(votes, 1)).argmax())
+    turn = cv2.getRotationMatrix2D((0, 0), skew, 1)
+    corners = geometry.corners(*grey.shape[::-1]) @ turn[:, :2].T
+    turn[:, 2] = -corners.min(axis=0)
+    return cv2.warpAffine(grey, turn, np.ptp(corners, axis=0).astype(int).tolist())
+
+
+def _codes_on(page: Frame, formats: zxingcpp.BarcodeFormats) -> list[Code]:
+    """zxing-cpp reads PDF417 only if it is nearly level, and not as a dark screen shows it."""
+    grey = cv2.cvtColor(page.pixels, cv2.COLOR_RGB2GRAY)
+    found = _read(grey, formats)
+    # The canvas of a turned picture grows as the square of its width plus its height.
+    if all(code.kind is Kind.OTHER for code in found) and sum(grey.shape) <= _LARGEST_TURNED_PX:
+        level = _straightened(grey)
+        found += _read(level, formats) or _read(255 - level, formats)
+    return found
 
 
 def codes_in(file: ImageFile, formats: zxingcpp.BarcodeFormats) -> tuple[list[Code], list[Frame]]:
@@ -39,7 +69,7 @@ def codes_in(file: ImageFile, formats: zxingcpp.BarcodeFormats) -> tuple[list[Co
             return codes, []
         cause = "not an image, nor the text of a boarding pass, a driving licence or a seal."
         raise NotAnImageError(cause, file.name) from None
-    found = (code for page in pages for code in _read(page.pixels, formats, may_be_negative=True))
+    found = (code for page in pages for code in _codes_on(page, formats))
     return list(dict.fromkeys(found)), pages
 
 
@@ -58,8 +88,10 @@ def _dark_blocks(frame: Frame, page: Floats) -> Iterator[Floats]:
 def seals_on(frame: Frame, page: Floats) -> list[Code]:
     """Searching all of a page's print would take zxing-cpp several times as long."""
     found = []
+    across_px = min(geometry.extent(page)[0], _CLOSEST_LOOK * _GLANCE_PX[0])
     for block in _dark_blocks(frame, page):
-        extent = np.array(geometry.extent(block))
-        width, height = (extent * min(1, _LARGEST_CROP_PX / extent.max())).astype(int).clip(1)
-        found += _read(squared(frame, block, (width, height)), _SEAL_FORMAT, may_be_negative=False)
+        size = np.array(geometry.extent(block)) * across_px / geometry.extent(page)[0]
+        width, height = size.clip(1, 2 * across_px).astype(int)
+        crop = squared(frame, block, (width, height))
+        found += _read(cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY), _SEAL_FORMAT)
     return [code for code in found if code.kind is Kind.SEAL]
