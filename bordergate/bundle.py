@@ -76,7 +76,7 @@ def install(
         typer.Option(metavar="FINGERPRINT", help="Trust this signer, now and from now on."),
     ] = None,
     older: Annotated[
-        bool, typer.Option("--older", help="Allow one made before the active bundle.")
+        bool, typer.Option("--older", help="Allow an older one, or one that undoes a revocation.")
     ] = False,
     as_json: Json = False,
 ) -> None:

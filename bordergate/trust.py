@@ -106,7 +106,7 @@ def _show_sources(store: "TrustStore", country: str | None, today: date) -> None
         say(f"Master list {name}: signed on {each.signed_at:%Y-%m-%d}.")
     for crl in store.contents.crls.values():
         if crl.country == country:
-            say(f"CRL {crl.sha256[:16]}: {len(crl.serials)} revoked, due on {crl.due}.")
+            say(f"CRL {crl.sha256[:16]}: {len(crl.serials)} revoked, due {crl.due}; {crl.names[0]}")
     if overdue := stale(store, today):
         say(f"Stale: {', '.join(overdue)}. Import newer ones.", "yellow")
 
@@ -125,7 +125,8 @@ def list_certificates(
     from appliance.chip.trust.store import open_store
     from appliance.unit.home import Home
 
-    store, day = open_store(Home().trust), today or date.today()
+    (home := Home()).check_bundle()
+    store, day = open_store(home.trust), today or date.today()
     held = holdings(store, day)
     if code := (country or "").upper():
         held = [each for each in held if each.country == code or is_of_state(each.country, code)]

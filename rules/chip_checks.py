@@ -71,13 +71,13 @@ def check_chip_vs_mrz(differences: Collection[str] | Fault | Gap) -> Check:
 
 def check_clone(chip: Chip, verdict: Result) -> Check:
     """The reader's verdict, unless it rests on a key that the issuer did not sign."""
-    name, keys = "chip_clone", chip.listed & _KEY_GROUPS
-    if verdict is Result.PASSED and not (keys and chip.is_authentic):
-        reason = "The reader passed the chip, but no key for that test is authenticated."
+    name, keys, used = "chip_clone", chip.listed & _KEY_GROUPS, chip.given & _KEY_GROUPS
+    if verdict is Result.PASSED and not (used and used <= keys and chip.is_authentic):
+        reason = "The reader passed the chip, but the key for that test is not authenticated."
         return Fault(Flaw.KEY_NOT_SIGNED, reason).as_check(name)
-    is_hidden = keys and chip.declared is not None and not keys & chip.declared
-    if is_hidden and verdict in (Result.NOT_SUPPORTED, Result.UNDETERMINED):
-        reason = f"EF.COM leaves out {group_names(keys)}, as a copy's does to escape the test."
+    hidden = keys - chip.declared if chip.declared is not None else None
+    if hidden and verdict in (Result.NOT_SUPPORTED, Result.UNDETERMINED):
+        reason = f"EF.COM leaves out {group_names(hidden)}, as a copy's does to escape the test."
         return Fault(Flaw.KEY_HIDDEN, reason).as_check(name)
     return Check(name, verdict, *_CLONE_VERDICTS[verdict])
 

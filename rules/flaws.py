@@ -30,11 +30,12 @@ class Flaw(StrEnum):
     DIFFERS_FROM_MRZ = "differs_from_mrz"
     OPTIONAL_DATA_DIFFERS = "optional_data_differs"
     NOTHING_TO_COMPARE = "nothing_to_compare"
+    STICKER_EXPIRED = "sticker_expired"
     KEY_NOT_SIGNED = "key_not_signed"
     KEY_HIDDEN = "key_hidden"
 
 
-# These show what the unit lacks, and nothing against the document.
+# These show what the unit lacks, or at least nothing against the document.
 _UNDETERMINED = {
     Flaw.UNSUPPORTED_ALGORITHM,
     Flaw.NO_SIGNER,
@@ -45,6 +46,7 @@ _UNDETERMINED = {
     Flaw.STALE_CRL,
     Flaw.OPTIONAL_DATA_DIFFERS,
     Flaw.NOTHING_TO_COMPARE,
+    Flaw.STICKER_EXPIRED,
     Flaw.KEY_NOT_SIGNED,
 }
 

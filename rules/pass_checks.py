@@ -12,14 +12,17 @@ from rules.gaps import without
 _NAME_LENGTH = 20
 # A long surname is cut here, to leave room for the slash and an initial.
 _LONGEST_SURNAME = 18
+_SUFFIXES = ("JR", "SR", "II", "III")
 _TITLES = (
     *("MR", "MRS", "MS", "MISS", "MSTR", "MASTER", "MX", "DR", "PROF", "REV", "CAPT"),
     *("SIR", "DAME", "LORD", "LADY", "MME", "MLLE", "HERR", "FRAU", "SRA", "SRTA"),
-    *("JR", "SR", "II", "III", "ADT", "CHD", "INF"),
+    *("ADT", "CHD", "INF", *_SUFFIXES),
 )
+# What is left of the usual titles where the name fills its field.
+_CUT_TITLES = ("M", "MI", "MIS", "MST")
 _MOST_TITLES = 2
 # What airlines put for someone with one name.
-_NO_GIVEN_NAME = ("", "FNU")
+_UNKNOWN_NAMES = ("FNU", "LNU")
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,8 +54,7 @@ def _untitled(given: str, is_cut: bool) -> set[str]:
     first, _, rest = given.strip().partition(" ")
     readings = {_letters(given), *([_letters(rest)] if _letters(first) in _TITLES else [])}
     if is_cut:
-        starts = {title[:length] for title in _TITLES for length in range(1, len(title))}
-        readings |= {each.removesuffix(start) for each in readings for start in starts}
+        readings |= {each.removesuffix(start) for each in readings for start in _CUT_TITLES}
     for _ in range(_MOST_TITLES):
         readings |= {each.removesuffix(title) for each in readings for title in _TITLES}
     return readings
@@ -66,7 +68,10 @@ def _given_names_agree(given: str, is_cut: bool, names: list[str], are_cut: bool
         for kept in range(1, len(names) + 1)
         for spelled in range(1, kept + 1)
     }
-    is_a_start = is_cut and whole.startswith(_letters(given))
+    # A name may be cut to make room for its title, if enough of it is left to tell.
+    starts = {_letters(given), *(_letters(given).removesuffix(title) for title in _TITLES)}
+    telling = (each for each in starts if len(each) > 2 or each == _letters(given))
+    is_a_start = is_cut and any(map(whole.startswith, telling))
     return is_a_start or any(r in forms or (are_cut and r.startswith(whole)) for r in readings)
 
 
@@ -79,10 +84,13 @@ def is_named(on_pass: str, mrz: Mrz) -> bool:
     is_cut, theirs = len(on_pass) >= _NAME_LENGTH, _letters(written)
     if not (surname and theirs):
         return False
-    if theirs != surname and not (len(written) >= _LONGEST_SURNAME and surname.startswith(theirs)):
+    if not names and theirs in _UNKNOWN_NAMES:
+        return surname in _untitled(given, is_cut)
+    is_a_start = len(written) >= _LONGEST_SURNAME and surname.startswith(theirs)
+    if not (is_a_start or surname in (theirs, *map(theirs.removesuffix, _SUFFIXES))):
         return False
     if not names:
-        return are_cut or bool(_untitled(given, is_cut) & {*_NO_GIVEN_NAME, surname})
+        return are_cut or bool(_untitled(given, is_cut) & {"", *_UNKNOWN_NAMES, surname})
     return _given_names_agree(given if slash else "", is_cut, names, are_cut)
 
 

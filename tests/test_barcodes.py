@@ -37,6 +37,11 @@ def test_each_leg_gets_its_year_across_any_new_year(issued, ahead, has_issue_dat
     assert [leg.date for leg in found.legs] == days
 
 
+def test_a_letter_with_a_longer_capital_shifts_no_field():
+    [leg] = parse_boarding_pass(barcodes.boarding_pass("WEIß/ANNA", TODAY), TODAY).legs
+    assert (leg.origin, leg.date) == ("UTA", TODAY)
+
+
 def test_last_years_pass_for_this_day_is_not_for_today():
     then, mrz = TODAY.replace(year=TODAY.year - 1), parse(HOLDER.mrz, TODAY)
 
@@ -55,15 +60,15 @@ def test_last_years_pass_for_this_day_is_not_for_today():
             "SPECIMEN",
             "ANNA MARIA",
             "SPECIMEN/ANNA|SPECIMEN/ANNAMARIA|SPECIMEN/ANNA MARIA|SPECIMEN/ANNAMRS|SPECIMEN/ANNA M"
-            "|SPECIMEN/MS ANNA|SPECIMEN/ANNA DR MRS|SPECIMEN/ANNAMARIAMR|SPECIMEN/ANNA MARIA",
+            "|SPECIMEN/MS ANNA|SPECIMEN/ANNA DR MRS|SPECIMEN/ANNAMARIAMR|SPECIMEN JR/ANNA",
             "SPECIMEN/ANN|SPECIMEN/ANNE|SPECIMEN/MARIA|SPECIMEN/MRS|SPECIMEN/|SPECIMEN|SPECIME/ANNA"
             "|SPECIMENS/ANNA|SPECIMEN/ANNABEL|SPECIMEN/A|SPECIMEN/ANNA ROSA|ANNA/SPECIMEN|/",
         ),
         (
             "VAN DER SPECIMEN",
             "MAXIMILIANA",
-            "VANDERSPECIMEN/MAXIM|VAN DER SPECIMEN/MAX|VAN-DER-SPECIMEN/MAX",
-            "VANDERSPECIMEN/MAX|VANDERSPECIMEN/MAXMR|VANDERSPECIMEN/MORIZ|VAN/MAXIMILIANA",
+            "VANDERSPECIMEN/MAXIM|VAN DER SPECIMEN/MAX|VAN-DER-SPECIMEN/MAX|VANDERSPECIMEN/MAXMR",
+            "VANDERSPECIMEN/MAX|VANDERSPECIMEN/MMISS|VANDERSPECIMEN/MORIZ|VAN/MAXIMILIANA",
         ),
         (
             "SPECIMEN OF THE LONGEST KIND",
@@ -71,7 +76,13 @@ def test_last_years_pass_for_this_day_is_not_for_today():
             "SPECIMENOFTHELONGE/A|SPECIMEN OF THE LO/A|SPECIMENOFTHELONGEST",
             "SPECIMENOFTHELONGE/B|SPECIMENOFTHE/ANASTA",
         ),
-        ("SPECIMEN", "", "SPECIMEN/FNU|SPECIMEN/MR|SPECIMEN|SPECIMEN/SPECIMEN", "SPECIMEN/ANNA"),
+        ("SPECIMENSSON", "DANIEL", "SPECIMENSSON/DANIELM", "SPECIMENSSON/DANIELA"),
+        (
+            "SPECIMEN",
+            "",
+            "SPECIMEN/FNU|LNU/SPECIMEN MR|SPECIMEN/MR|SPECIMEN|SPECIMEN/SPECIMEN",
+            "SPECIMEN/ANNA",
+        ),
     ],
 )
 def test_a_name_may_be_cut_or_titled_and_not_otherwise_differ(surname, given, theirs, others):

@@ -18,6 +18,8 @@ from cryptography.hazmat.primitives.serialization import (
 )
 
 from appliance.audit.log import AuditLog
+from appliance.chip.trust.keeping import import_source
+from appliance.chip.trust.sources import source_of
 from appliance.errors import BordergateError
 from appliance.unit.bundles import archive, install, shelf
 from appliance.unit.bundles.create import create
@@ -27,7 +29,7 @@ from appliance.unit.home import Home
 from bordergate.scratch import DAEMON_LOG, running_daemon
 from engines.errors import EngineError
 from engines.pack import OWN_PACK
-from tests.support import cli, eventually
+from tests.support import TODAY, cli, eventually
 
 PROFILE = 'required = ["mrz", "expiry", "face_match", "liveness"]\nlog_only = ["specimen"]\n'
 
@@ -297,3 +299,21 @@ def test_a_fingerprint_is_taken_as_people_type_it():
         assert parse_fingerprint(text) == wanted
     with pytest.raises(BordergateError, match="32 digits"):
         parse_fingerprint(wanted[:-1])
+
+
+def test_no_change_of_bundle_undoes_a_revocation_unless_it_is_meant(maker, gate, utopia):
+    import_source(maker, source_of(utopia.trusted()), TODAY)
+    installed(maker, gate, "before")
+    kept = (maker.trust / "store.json").read_bytes()
+    import_source(maker, source_of(utopia.root.crl(TODAY, [utopia.document_signer], 2)), TODAY)
+    installed(maker, gate, "revoking")
+    with pytest.raises(BordergateError, match="undo revocations by UT"):
+        install.rollback(Home(gate.path))
+    (maker.trust / "store.json").write_bytes(kept)
+    with pytest.raises(BordergateError, match="undo revocations by UT"):
+        installed(maker, gate, "forgetful")
+    assert in_force(gate) == "revoking"
+    install.install(
+        Home(gate.path), maker.path.with_name("forgetful.bundle"), None, may_be_older=True
+    )
+    assert in_force(gate) == "forgetful"

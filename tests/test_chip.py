@@ -128,6 +128,7 @@ def test_no_unfit_signer_passes(utopia, chip, store, days, unfitness):
         ({"is_ca": True}, "wrong_purpose"),
         ({"usage": LIST_SIGNING}, "wrong_purpose"),
         ({"usage": SEAL_SIGNING}, "wrong_purpose"),
+        ({"usage": "1.3.6.1.5.5.7.3.1"}, "wrong_purpose"),
         ({"document_types": ["ID", "P"]}, None),
         ({"document_types": ["PP"]}, None),
         ({"document_types": ["PD"]}, "wrong_document_type"),
@@ -176,13 +177,41 @@ def test_a_missing_or_stale_crl_is_a_check_of_its_own(utopia, chip):
     assert faults(chip, store) == {"chip_revocation": ("undetermined", "stale_crl")}
 
 
-def test_a_crl_under_a_new_key_and_name_revokes_what_the_old_signed(utopia, chip):
-    terms = utopia.terms("Renamed", is_ca=True)
-    link, unrelated = utopia.root.certify(terms), Signer.self_signed(replace(terms, name="Other"))
-    store = trusting(utopia.trusted(), link.der, unrelated.der)
-    assert faults(chip, trusting(unrelated.crl(TODAY, [utopia.document_signer]), held=store)) == {}
-    store = trusting(link.crl(TODAY, [utopia.document_signer]), held=store)
-    assert faults(chip, store)["chip_chain"] == ("failed", "revoked")
+@pytest.mark.parametrize("is_linked", [True, False])
+@pytest.mark.parametrize(("country", "state"), [("UT", "UTO"), ("CN", "CHN")])
+def test_a_crl_under_a_new_key_and_name_revokes_what_the_old_signed(country, state, is_linked):
+    """But in China, where an issuer that no link joins is another."""
+    old = Utopia(TODAY, country=country)
+    terms = old.terms("Renamed", is_ca=True)
+    new = old.root.certify(terms) if is_linked else Signer.self_signed(terms)
+    lines = [LINES[0].replace("UTO", state), LINES[1]]
+    files, store = (
+        chips.chip_files(lines, b"\x75\0", old.document_signer, TODAY),
+        trusting(old.trusted(), new.der),
+    )
+    assert faults(files, store, lines) == {}
+    store = trusting(new.crl(TODAY, [old.document_signer]), held=store)
+    is_revoked = faults(files, store, lines).get("chip_chain") == ("failed", "revoked")
+    assert is_revoked == (is_linked or country == "UT")
+
+
+def test_a_stored_seal_signer_signs_no_chip(utopia, chip, store):
+    signer = utopia.root.certify(utopia.terms("SP"))
+    assert faults(files := signed_by(signer, chip), store) == {}
+    assert faults(files, trusting(signer.der, held=store)) == {
+        "chip_chain": ("failed", "wrong_purpose")
+    }
+
+
+def test_issuers_slips_in_the_unsigned_parts_are_borne(chip, store):
+    sod = chip["EF_SOD.bin"]
+    at = sod.rindex(b"SPECIMEN CSCA")
+    misnamed = sod[:at] + b"X" + sod[at + 1 :]
+    version_1 = sod.replace(b"\2\1\3", b"\2\1\1", 1)
+    for data in (misnamed, version_1):
+        assert faults(chip | {"EF_SOD.bin": data}, store) == {}
+    odd = chip | {"EF_COM.bin": chip["EF_COM.bin"].replace(b"0107", b"V1.7")}
+    assert faults(odd, store, verdict=None) == {"chip_clone": ("not_supported", "not_given")}
 
 
 def test_a_revoked_country_signer_anchors_nothing(utopia, chip):
@@ -317,6 +346,8 @@ def test_the_readers_verdict_counts_only_with_a_signed_key(utopia, chip, store):
         return faults(files, store, verdict=verdict)["chip_clone"]
 
     assert clone(chip, None) == ("not_supported", "not_given")
+    for change in ({"DG15.bin": b""}, {"DG14.bin": b"\x6e\0"}):
+        assert clone(chip | change, Result.PASSED) == ("undetermined", "key_not_signed")
     assert clone(chip, Result.FAILED) == ("failed", "cloned")
     assert clone(chip | {"EF_COM.bin": chips.com([1, 2])}, None) == ("failed", "key_hidden")
     keyless = chips.sod({n: chip[f"DG{n}.bin"] for n in (1, 2)}, utopia.document_signer, TODAY)

@@ -1,6 +1,7 @@
 """Names, data groups and limits; and that no parser lets an exception out."""
 
 import pytest
+from asn1crypto import x509
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -65,6 +66,8 @@ def test_each_kind_of_portrait_decodes(standard, form):
     assert image.startswith(b"\xff\x4f") == (form == "codestream")
     found = parse_dg2(chips.dg2(image, standard))
     assert found.data == image
+    bare = chips.element(0x7F60, chips.element(ISO_19794, image))
+    assert parse_dg2(chips.element(0x75, chips.element(0x7F61, bare))).data == image
     assert decode(ImageFile("DG2", image)).size == (found.width, found.height)
 
 
@@ -90,6 +93,15 @@ def nested(depth):
 def test_a_hostile_shape_is_refused_before_it_is_parsed(parser, data, cause):
     with pytest.raises(FaultError, match=cause):
         parser(data)
+
+
+def test_nesting_within_an_extension_is_refused_too(utopia):
+    certificate = x509.Certificate.load(utopia.root.der)
+    [extension, *_] = certificate["tbs_certificate"]["extensions"]
+    hostile = chips.element(0x30, extension["extn_id"].dump(), chips.element(4, nested(1500)))
+    certificate["tbs_certificate"]["extensions"] = [x509.Extension.load(hostile)]
+    with pytest.raises(FaultError, match="nested more than 24 deep"):
+        source_of(certificate.dump())
 
 
 def test_too_many_elements_or_bytes_are_refused():

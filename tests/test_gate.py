@@ -186,6 +186,8 @@ def test_the_daemon_takes_chips_and_heeds_a_crl_with_no_restart(home, face_pack)
             with pytest.raises(LaneError) as refusal:
                 ask(**bad)
             assert refusal.value.code is grpc.StatusCode.INVALID_ARGUMENT
+        with pytest.raises(ValueError, match="not a valid Result"):
+            ask(chip=chip, clone_check=False)
         crl = utopia.root.crl(today, [utopia.document_signer], 2)
         import_source(home, source_of(crl), today)
         revoked = dict.fromkeys(["chip_chain", "chip_revocation"], "revoked")

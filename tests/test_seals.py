@@ -81,8 +81,9 @@ def test_the_signer_is_held_to_its_certificate(utopia, terms, state, code):
     assert outcome([seal], trusting(signer.der))[1] == code
 
 
-def test_a_revoked_signer_fails(utopia, seal, store):
-    store = trusting(utopia.root.crl(TODAY, [utopia.seal_signer], 2), held=store)
+@pytest.mark.parametrize("revoked", ["seal_signer", "root"])
+def test_a_revoked_signer_fails(utopia, seal, store, revoked):
+    store = trusting(utopia.root.crl(TODAY, [getattr(utopia, revoked)], 2), held=store)
     assert outcome([seal], store) == ("failed", "revoked")
 
 
@@ -91,8 +92,13 @@ def test_a_visa_is_compared_with_its_sticker_or_with_the_passport_that_it_names(
     features = {1: "".join(visa)[:72], 5: HOLDER.number}
     seal = barcodes.seal(features, utopia.seal_signer, TODAY, "5d01")
     assert outcome([seal], store, visa) == outcome([seal], store) == ("passed", "ok")
-    for other in (replace(HOLDER, number="L898902C4"), replace(HOLDER, birth=TODAY)):
-        assert outcome([seal], store, other.mrz) == ("failed", "differs_from_mrz")
+    for other in ({"number": "L898902C4"}, {"birth": TODAY}, {"surname": "SPECIMENS"}):
+        assert outcome([seal], store, replace(HOLDER, **other).mrz) == (
+            "failed",
+            "differs_from_mrz",
+        )
+    [late] = check_seals([seal], store, parse(HOLDER.mrz, TODAY), EXPIRY + timedelta(1))
+    assert (late.result, late.code) == ("undetermined", "sticker_expired")
 
 
 def test_a_seal_that_names_no_document_vouches_for_none(utopia, store):

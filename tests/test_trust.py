@@ -106,15 +106,29 @@ def test_a_crl_needs_its_issuer_and_never_gives_way_to_an_older_one(utopia):
     store = trusting(utopia.root.der, utopia.root.crl(TODAY, [utopia.document_signer], 5))
     for data, cause in [
         (utopia.root.crl(TODAY - DAY, number=4), "older CRL never"),
-        (utopia.root.crl(TODAY, number=4), "older CRL never"),
+        (utopia.root.crl(TODAY - DAY, number=6), "older CRL never"),
+        (utopia.root.crl(TODAY + DAY, number=4), "older CRL never"),
         (Utopia(TODAY).root.crl(TODAY + DAY), "Import its country signer first"),
         (utopia.root.crl(TODAY + DAY)[:-2] + b"\0\0", "not signed by"),
     ]:
         with pytest.raises(RefusalError, match=cause):
             trusting(data, held=store)
     [crl] = trusting(utopia.root.crl(TODAY, number=6), held=store).contents.crls.values()
-    assert (crl.number, crl.serials) == (6, set())
+    assert (crl.number, crl.serials) == (6, {utopia.document_signer.certificate.serial_number})
     assert (stale(store, TODAY + 90 * DAY), stale(store, TODAY + 91 * DAY)) == ([], ["the UT CRL"])
+
+
+def test_a_crl_from_the_future_is_not_fresh_and_holds_up_no_other(utopia):
+    store = trusting(utopia.root.der, utopia.root.crl(TODAY + 400 * DAY))
+    assert stale(store, TODAY) == ["the UT CRL"]
+    assert stale(trusting(utopia.root.crl(TODAY, number=2), held=store), TODAY) == []
+
+
+def test_revoking_a_lists_signer_takes_its_list_away(utopia, others):
+    listed, root = utopia.list_signer.master_list(others, TODAY), parse_certificate(utopia.root.der)
+    store = trusting(listed, utopia.root.crl(TODAY, [utopia.seal_signer]), root=root)
+    assert countries(store) == ["XA", "XB", "XC"]
+    assert countries(trusting(utopia.root.crl(TODAY, [utopia.list_signer], 2), held=store)) == []
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -71,7 +71,7 @@ class Client:
         depth: bytes | None = None,
         chip: Mapping[str, bytes] | None = None,
         clone_check: Result | None = None,
-        boarding_pass: bytes | None = None,
+        boarding_pass: bytes | str | None = None,
     ) -> Answer:
         """Each picture is the content of an image file. `chip` has each file by its name."""
         request = VerifyRequest(
@@ -81,8 +81,10 @@ class Client:
             ultraviolet=ultraviolet,
             depth=depth,
             chip=chip,
-            clone_check=clone_check and f"RESULT_{Result(clone_check).name}",
-            boarding_pass=boarding_pass,
+            clone_check=None if clone_check is None else f"RESULT_{Result(clone_check).name}",
+            boarding_pass=boarding_pass.encode()
+            if isinstance(boarding_pass, str)
+            else boarding_pass,
         )
         try:
             return from_message(self._lane.Verify(request, timeout=timeout_s))

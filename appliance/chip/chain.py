@@ -5,12 +5,13 @@ from datetime import date
 from appliance.chip.countries import is_of_state
 from appliance.chip.errors import FaultError
 from appliance.chip.pki.certificates import Certificate, require_valid
+from appliance.chip.security_object import CONTENT_TYPE
 from appliance.chip.trust.store import Purpose, TrustStore
 from rules.facts import Mrz
 from rules.flaws import Flaw
 
-# The arc of ICAO's other signers: of lists, seals, travel stamps and so on.
-_ICAO_USAGES = "2.23.136.1.1."
+# Doc 9303 gives a document signer no extended usage. These two take nothing away from that.
+_DOCUMENT_USAGES = frozenset({"any_extended_key_usage", CONTENT_TYPE})
 
 
 def _unanchored(store: TrustStore, signer: Certificate, today: date) -> FaultError:
@@ -43,8 +44,9 @@ def anchors_of(store: TrustStore, signer: Certificate, today: date) -> list[Cert
 
 def require_fit(signer: Certificate, usage: str | None = None) -> None:
     """To sign documents; or, given an extended key usage, for that."""
-    others = {each for each in signer.extended_usages or () if each.startswith(_ICAO_USAGES)}
-    if signer.is_ca or not signer.may("digital_signature") or (others and usage not in others):
+    wanted = {usage} if usage else _DOCUMENT_USAGES
+    is_limited = signer.extended_usages is not None and not signer.extended_usages & wanted
+    if signer.is_ca or not signer.may("digital_signature") or is_limited:
         raise FaultError(Flaw.WRONG_PURPOSE, f"{signer.label} is certified for another purpose.")
     if signer.unknown_critical:
         reason = f"{signer.label} has the unknown critical extension {signer.unknown_critical[0]}."
@@ -53,7 +55,7 @@ def require_fit(signer: Certificate, usage: str | None = None) -> None:
 
 def require_unrevoked(store: TrustStore, country: str, *certificates: Certificate) -> None:
     for each in certificates:
-        if any(each.serial in crl.serials for crl in store.crls_for(country, each)):
+        if store.is_revoked(country, each):
             raise FaultError(Flaw.REVOKED, f"{each.label} has been revoked.")
 
 
@@ -75,6 +77,8 @@ def require_standing(
 ) -> None:
     """All but the signature on the signer's certificate, which `anchors_of` has verified."""
     require_fit(signer)
+    if store.is_seal_signer(signer):
+        raise FaultError(Flaw.WRONG_PURPOSE, f"{signer.label} was imported to sign seals.")
     anchor = max(anchors, key=lambda each: each.not_before <= today <= each.not_after)
     require_unrevoked(store, anchor.country, signer, *anchors)
     for each in (signer, anchor):
@@ -89,5 +93,7 @@ def require_fresh_crl(store: TrustStore, signer: Certificate, country: str, toda
     require_unrevoked(store, country, signer)
     if not (crls := store.crls_for(country, signer)):
         raise FaultError(Flaw.NO_CRL, "The trust store has no CRL from this country signer.")
-    if (due := max(crl.due for crl in crls)) < today:
-        raise FaultError(Flaw.STALE_CRL, f"Its country's CRL was due to be renewed on {due}.")
+    if not any(crl.is_in_date(today) for crl in crls):
+        newest = max(crls, key=lambda crl: crl.this_update)
+        reason = f"Its country's CRL runs from {newest.this_update.date()} to {newest.due}."
+        raise FaultError(Flaw.STALE_CRL, reason)

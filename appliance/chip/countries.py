@@ -6,7 +6,9 @@ _COUNTRIES = {code: (country.alpha2,) for code, country in countries_by_alpha3.i
     "D": ("DE",),
     "EUE": ("EU",),
     "RKS": ("KS", "XK"),
-    "UNO": ("UN", "ZZ"),
+    **dict.fromkeys(["UNO", "UNA", "UNK"], ("UN", "ZZ")),
+    "HKG": ("HK", "CN"),
+    "MAC": ("MO", "CN"),
     "UTO": ("UT",),
 }
 

@@ -27,6 +27,13 @@ def parsing(what: str) -> Iterator[None]:
     """asn1crypto parses a field when it is first read, and has no exception of its own."""
     try:
         yield
-    except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+    ) as error:
         cause = str(error).partition("\n")[0][:100].rstrip(".")
         raise FaultError(Flaw.MALFORMED, f"{what} is malformed: {cause}.") from error

@@ -24,7 +24,7 @@ _MOST_PIXELS = 16_000_000
 
 @dataclass(frozen=True)
 class Directory:
-    lds_version: str
+    lds_version: str | None
     groups: frozenset[int]
 
 
@@ -40,9 +40,10 @@ class FaceImage:
 def parse_com(data: bytes) -> Directory:
     with parsing("EF.COM"):
         body = tlv.descend(data, 0x60)
-        digits, tags = tlv.descend(body, 0x5F01), tlv.descend(body, 0x5C)
+        digits, tags = dict(tlv.elements(body)).get(0x5F01, b""), tlv.descend(body, 0x5C)
         groups = frozenset(number for number, tag in enumerate(GROUP_TAGS, 1) if tag in tags)
-        return Directory(f"{int(digits[:2])}.{int(digits[2:4])}", groups)
+        is_legible = len(digits) == 4 and digits.isdigit()
+        return Directory(f"{int(digits[:2])}.{int(digits[2:])}" if is_legible else None, groups)
 
 
 def parse_dg1(data: bytes, today: date) -> Mrz:
@@ -58,8 +59,9 @@ def parse_dg1(data: bytes, today: date) -> Mrz:
 
 def _image_in_19794(record: bytes) -> bytes:
     """It follows a header, the first face's own, 8 bytes for each landmark, and the image's own."""
-    if not record.startswith(b"FAC\x00010\x00"):
-        raise ValueError("it holds no face record of ISO 19794-5:2005")
+    # Some issuers give the image with no record around it.
+    if not record.startswith(b"FAC\x00"):
+        return record
     face = record[14 : 14 + int.from_bytes(record[14:18])]
     return face[20 + 8 * int.from_bytes(face[4:6]) + 12 :]
 

@@ -9,7 +9,7 @@ from appliance.chip.pki.certificates import Certificate, require_valid
 from appliance.chip.pki.signatures import Signature
 from appliance.chip.trust.store import Purpose, TrustStore
 from appliance.document.barcodes.seal import Seal, parse_seal
-from appliance.document.mrz.compare import differences
+from appliance.document.mrz.compare import differences, holder_differences
 from rules.checks import Check, Result
 from rules.facts import Mrz
 from rules.flaws import Fault, Flaw, judged
@@ -41,7 +41,8 @@ def _signer(seal: Seal, store: TrustStore) -> Certificate:
 def _require_standing(
     seal: Seal, signer: Certificate, store: TrustStore, printed: Mrz | None, today: date
 ) -> None:
-    chain.require_unrevoked(store, signer.country, signer)
+    issuers = store.issuers(signer.issuer_key_id, signer.issuer, Purpose.COUNTRY_SIGNER)
+    chain.require_unrevoked(store, signer.country, signer, *issuers)
     require_valid(signer, today)
     chain.require_state(signer, seal.issuing_state)
     if seal.mrz:
@@ -62,12 +63,12 @@ def _differences(seal: Seal, printed: Mrz) -> list[str]:
     if not seal.mrz:
         return [] if _links(seal, printed) else ["document_number"]
     if _links(seal, printed):
-        return ["birth_date"] * (seal.mrz.fields["birth_date"] != printed.fields["birth_date"])
+        return holder_differences(printed, seal.mrz)
     unsealed = "optional_data" if seal.mrz.format.startswith("MRV") else None
     return [name for name in differences(printed, seal.mrz) if name != unsealed]
 
 
-def _require_agreement(seal: Seal, printed: Mrz | None) -> None:
+def _require_agreement(seal: Seal, printed: Mrz | None, today: date) -> None:
     if seal.mrz and not seal.mrz.is_valid:
         raise FaultError(Flaw.MALFORMED, "The check digits of the seal's MRZ disagree.")
     if printed is None:
@@ -77,6 +78,9 @@ def _require_agreement(seal: Seal, printed: Mrz | None) -> None:
     if found := _differences(seal, printed):
         reason = f"The seal and the printed MRZ differ in: {', '.join(found).replace('_', ' ')}."
         raise FaultError(Flaw.DIFFERS_FROM_MRZ, reason)
+    # The check `expiry` sees only the page's own date.
+    if seal.mrz and _links(seal, printed) and (expiry := seal.mrz.expiry) and expiry < today:
+        raise FaultError(Flaw.STICKER_EXPIRED, f"The sealed visa or permit expired on {expiry}.")
 
 
 def _gravity(check: Check) -> int:
@@ -86,12 +90,15 @@ def _gravity(check: Check) -> int:
 def verify_seal(seal: Seal, store: TrustStore, printed: Mrz | None, today: date) -> SealVerdict:
     """A seal that differs from the page fails, even where its signer is unknown."""
     signer = attempt(lambda: _signer(seal, store))
+    agreement = attempt(lambda: _require_agreement(seal, printed, today))
     if isinstance(signer, Fault):
-        standing: Fault | None = signer
+        faults: list[Fault | None] = [signer, agreement]
     else:
-        standing = attempt(lambda: _require_standing(seal, signer, store, printed, today))
-    compared = "and agrees with the printed MRZ" if printed else "with no MRZ to compare"
-    faults = standing, attempt(lambda: _require_agreement(seal, printed))
+        faults = [
+            agreement,
+            attempt(lambda: _require_standing(seal, signer, store, printed, today)),
+        ]
+    compared = "for the printed MRZ's document" if printed else "with no MRZ to compare"
     checks = (judged("seal", fault, f"Signed by {seal.signer}, {compared}.") for fault in faults)
     return SealVerdict(signer, max(checks, key=_gravity))
 

@@ -44,6 +44,8 @@ def parse_sod(data: bytes) -> SecurityObject:
     with parsing("EF.SOD"):
         if len(data.rstrip(b"\0\xff")) > LARGEST_BYTES:
             raise ValueError(f"it is past {LARGEST_BYTES // 1000} kB")
+        if data[:1] not in (b"\x77", b"\x30"):
+            raise ValueError("it does not start with the tag 77. Give its bytes, and not their hex")
         tag, start, _ = tlv.header_at(data, 0)
         signed = parse_signed_data(data[start if tag == 0x77 else 0 : LARGEST_BYTES])
         if signed.content_type not in _CONTENT_TYPES:

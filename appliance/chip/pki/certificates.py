@@ -97,9 +97,15 @@ def extensions_of(listed: Any) -> dict[str, Any]:
     return found
 
 
+def extension_value(extension: Any) -> Any:
+    """It lies in a string of bytes, which `tlv.load` does not look into."""
+    tlv.extent(tlv.descend(extension.contents, 0x04))
+    return extension["extn_value"]
+
+
 def issuer_key_id(extensions: dict[str, Any]) -> str | None:
     found = extensions.get("authority_key_identifier")
-    key_id: bytes | None = found["extn_value"].parsed["key_identifier"].native if found else None
+    key_id: bytes | None = extension_value(found).parsed["key_identifier"].native if found else None
     return key_id.hex() if key_id else None
 
 
@@ -118,7 +124,7 @@ def parse_certificate(der: bytes) -> Certificate:
         extensions, subject = extensions_of(body["extensions"]), dict(_attributes(body["subject"]))
 
         def value(name: str) -> Any:
-            return extensions[name]["extn_value"].native if name in extensions else None
+            return extension_value(extensions[name]).native if name in extensions else None
 
         usages, extended = value("key_usage"), value("extended_key_usage")
         is_ca = bool((value("basic_constraints") or {}).get("ca"))

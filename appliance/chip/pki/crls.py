@@ -1,5 +1,6 @@
 """Certificate revocation lists."""
 
+import hashlib
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -8,10 +9,11 @@ from asn1crypto import crl
 from appliance.chip import tlv
 from appliance.chip.errors import parsing
 from appliance.chip.pki import certificates
-from appliance.chip.pki.certificates import extensions_of, moment, name_key
+from appliance.chip.pki.certificates import extension_value, extensions_of, moment, name_key
 from appliance.chip.pki.signatures import Signature
 
-_UNDERSTOOD = {"authority_key_identifier", "crl_number", "issuer_alt_name"}
+_SCOPE = "issuing_distribution_point"
+_UNDERSTOOD = {"authority_key_identifier", "crl_number", "issuer_alt_name", _SCOPE}
 _LONGEST_NUMBER_BITS = 512
 
 
@@ -25,6 +27,7 @@ class Crl:
     number: int
     serials: frozenset[int]
     signature: Signature
+    sha256: str
 
 
 def parse_crl(der: bytes) -> Crl:
@@ -36,10 +39,13 @@ def parse_crl(der: bytes) -> Crl:
             raise ValueError("its extensions are too long")
         extensions = extensions_of(body["crl_extensions"])
         for name in extensions.keys() - _UNDERSTOOD:
-            # A delta, or one part of a CRL, would replace the whole and so undo revocations.
+            # A delta, or one part of a CRL, would pass for the whole.
             if extensions[name]["critical"].native or name == "delta_crl_indicator":
                 raise ValueError(f"it has the extension {name}, and only a complete CRL will do")
-        values = {n: extensions[n]["extn_value"].parsed for n in extensions.keys() & _UNDERSTOOD}
+        values = {n: extension_value(extensions[n]).parsed for n in extensions.keys() & _UNDERSTOOD}
+        scope = values[_SCOPE].native if _SCOPE in values else {}
+        if any(value for name, value in scope.items() if name != "distribution_point"):
+            raise ValueError("it covers only some certificates, and only a complete CRL will do")
         names = (e.chosen for e in values.get("issuer_alt_name", ()) if e.name == "directory_name")
         number = values["crl_number"].native if "crl_number" in values else 0
         serials = frozenset(e["user_certificate"].native for e in body["revoked_certificates"])
@@ -54,4 +60,5 @@ def parse_crl(der: bytes) -> Crl:
             number=number,
             serials=serials,
             signature=signature,
+            sha256=hashlib.sha256(der).hexdigest(),
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from asn1crypto import cms, parser
+from asn1crypto import cms, core, parser
 
 from appliance.chip import tlv
 from appliance.chip.errors import FaultError
@@ -37,30 +37,41 @@ class SignedData:
         return self.signer
 
 
+def _is_named(certificate: Certificate, identifier: cms.SignerIdentifier) -> bool:
+    named = identifier.chosen
+    if identifier.name == "subject_key_identifier":
+        return bool(certificate.key_id == named.native.hex())
+    is_its_number = certificate.serial == named["serial_number"].native
+    return is_its_number and certificate.issuer == name_key(named["issuer"])
+
+
 def _signer(identifier: cms.SignerIdentifier, held: Any) -> Certificate | None:
+    """Some issuers misspell the identifier. It is not signed, so the only candidate will do."""
     if len(held) > _MOST_CERTIFICATES:
         raise ValueError(f"it holds more than {_MOST_CERTIFICATES} certificates")
-    named = identifier.chosen
+    candidates = []
     for choice in held:
-        if choice.name != "certificate":
-            continue
-        each = parse_certificate(parser.emit(0, 1, 16, choice.chosen.contents))
-        if identifier.name == "subject_key_identifier":
-            if each.key_id == named.native.hex():
+        if choice.name == "certificate":
+            each = parse_certificate(parser.emit(0, 1, 16, choice.chosen.contents))
+            if _is_named(each, identifier):
                 return each
-        elif (each.serial, each.issuer) == (
-            named["serial_number"].native,
-            name_key(named["issuer"]),
-        ):
-            return each
-    return None
+            candidates += [] if each.is_ca else [each]
+    return candidates[0] if len(candidates) == 1 else None
+
+
+def _content(held: Any) -> bytes:
+    """Version 1 leaves its type open."""
+    octets = held.parsed if isinstance(held, core.Any) else held
+    if not isinstance(octets, core.OctetString | core.ParsableOctetString):
+        raise ValueError("it has no content")
+    return bytes(octets)
 
 
 def parse_signed_data(der: bytes) -> SignedData:
     """For use within `parsing`. Of several signers, only the first counts."""
     outer = tlv.load(cms.ContentInfo, der)
     if outer["content_type"].native != "signed_data" or not outer["content"]["signer_infos"]:
-        raise ValueError("it is not signed")
+        raise ValueError("it is not signed. From a .p7b, give the certificates as PEM")
     signed = outer["content"]
     info, inner = signed["signer_infos"][0], signed["encap_content_info"]
     # They are signed under the tag of a set, and in the order in which they came.
@@ -80,7 +91,7 @@ def parse_signed_data(der: bytes) -> SignedData:
     value, algorithm = info["signature"].native, info["signature_algorithm"]
     return SignedData(
         content_type=content_type.dotted,
-        content=bytes(inner["content"]),
+        content=_content(inner["content"]),
         signer=_signer(info["sid"], signed["certificates"]),
         signed_at=moment(attributes["signing_time"][0]) if "signing_time" in attributes else None,
         hash=hash_name,

@@ -10,6 +10,7 @@ from appliance.chip.pki.certificates import (
     LIST_SIGNING,
     SEAL_SIGNING,
     Certificate,
+    parse_certificate,
     require_valid,
 )
 from appliance.chip.pki.crls import Crl
@@ -58,7 +59,8 @@ def _with_list(
 ) -> Contents:
     signer, held = signed.verified_signer(), store.contents
     signed_at = signed.signed_at or datetime.combine(signer.not_before, time(), UTC)
-    new = MasterList(signed_at=signed_at, sha256=hashlib.sha256(signed.content).hexdigest())
+    digest = hashlib.sha256(signed.content).hexdigest()
+    new = MasterList(signed_at=signed_at, sha256=digest, signer=signer.der)
     name = signer.country
     if (old := held.master_lists.get(name)) and old != new and old.signed_at >= new.signed_at:
         raise RefusalError(
@@ -99,17 +101,37 @@ def _purpose_of(certificate: Certificate, asked: Purpose | None) -> Purpose:
 def _entry(certificate: Certificate, asked: Purpose | None, root: Certificate | None) -> Entry:
     if root and not _signer_among(certificate.signature, [root]):
         raise RefusalError(f"{certificate.label} is not certified by {root.label}.")
+    if root and not certificate.is_ca and certificate.country != root.country:
+        raise RefusalError(f"{certificate.label} is not of the country of {root.label}.")
     _ = certificate.key
     return Entry.of(certificate, _purpose_of(certificate, asked))
 
 
-def _with_crl(store: TrustStore, crl: Crl, root: Certificate | None) -> Contents:
+def _without_list(held: Contents, name: str) -> Contents:
+    lists = {each: kept for each, kept in held.master_lists.items() if each != name}
+    return _with(held, (e for e in held.entries if e.master_list != name), master_lists=lists)
+
+
+def _follows(new: Crl, old: Revocations, today: date) -> bool:
+    """A CRL that was dated in the future by mistake does not hold up the next."""
+    is_excused = new.number > old.number and old.is_premature(today)
+    return new.number >= old.number and (new.this_update >= old.this_update or is_excused)
+
+
+def _with_crl(store: TrustStore, crl: Crl, root: Certificate | None, today: date) -> Contents:
     known = store.issuers(crl.issuer_key_id, crl.issuer, Purpose.COUNTRY_SIGNER, Purpose.LIST_ROOT)
     signer = _signer_among(crl.signature, [root] if root else known)
     if signer is None or not signer.may("crl_sign"):
         if root or known:
             raise RefusalError(f"the CRL is not signed by {(root or known[0]).label}.")
         raise RefusalError("the CRL's issuer is not in the store. Import its country signer first.")
+    held, slot = store.contents, hashlib.sha256(signer.key_info).hexdigest()
+    if (old := held.crls.get(slot)) and not _follows(crl, old, today):
+        raise RefusalError(
+            f"the CRL is number {crl.number}, of {crl.this_update:%Y-%m-%d}, and the store has "
+            f"number {old.number}, of {old.this_update:%Y-%m-%d}. "
+            "An older CRL never replaces a newer one."
+        )
     new = Revocations(
         country=signer.country,
         names=(signer.subject, crl.issuer, *crl.former_names),
@@ -117,17 +139,15 @@ def _with_crl(store: TrustStore, crl: Crl, root: Certificate | None) -> Contents
         this_update=crl.this_update,
         next_update=crl.next_update,
         number=crl.number,
-        serials=crl.serials,
-        sha256=hashlib.sha256(crl.signature.message).hexdigest(),
+        # Doc 9303 has no suspension, so what was once revoked stays so.
+        serials=crl.serials.union(old.serials if old else ()),
+        sha256=crl.sha256,
     )
-    held, slot = store.contents, hashlib.sha256(signer.key_info).hexdigest()
-    old = held.crls.get(slot, new)
-    if old.sha256 != new.sha256 and (new.this_update, new.number) <= (old.this_update, old.number):
-        raise RefusalError(
-            f"the CRL is of {new.this_update:%Y-%m-%d}, and the store has its issuer's of "
-            f"{old.this_update:%Y-%m-%d}. An older CRL never replaces a newer one."
-        )
-    return _with(held, held.entries, crls=held.crls | {slot: new})
+    held = _with(held, held.entries, crls=held.crls | {slot: new})
+    listed = held.master_lists.get(new.country)
+    if listed and TrustStore(held).is_revoked(new.country, parse_certificate(listed.signer)):
+        return _without_list(held, new.country)
+    return held
 
 
 def imported(
@@ -148,7 +168,7 @@ def imported(
                 held = _with_list(TrustStore(held), each, root, today)
         for each in items:
             if isinstance(each, Crl):
-                held = _with_crl(TrustStore(held), each, root)
+                held = _with_crl(TrustStore(held), each, root, today)
     except FaultError as error:
         raise RefusalError(str(error)) from error
     return held
@@ -157,16 +177,15 @@ def imported(
 def without(held: Contents, named: str) -> Contents:
     """A master list by its country, or a certificate or CRL by the start of its SHA-256."""
     if (name := named.strip().upper()) in held.master_lists:
-        lists = {each: kept for each, kept in held.master_lists.items() if each != name}
-        return _with(held, (e for e in held.entries if e.master_list != name), master_lists=lists)
+        return _without_list(held, name)
     start = "".join(named.lower().replace(":", "").split())
     found = [e for e in held.entries if hashlib.sha256(e.der).hexdigest().startswith(start)]
     crls = {slot: crl for slot, crl in held.crls.items() if not crl.sha256.startswith(start)}
     count = len({each.der for each in found}) + len(held.crls) - len(crls)
     if len(start) < SHORTEST_FINGERPRINT or count != 1:
         raise RefusalError(
-            f"{named}: give a master list's country, or at least {SHORTEST_FINGERPRINT} digits of "
-            "one `sha256` from `bordergate trust list`."
+            f"{named}: this names no one thing in the store. Give a master list's country, or at "
+            f"least {SHORTEST_FINGERPRINT} digits of a `sha256` from `bordergate trust list`."
         )
     if found and all(each.master_list for each in found):
         raise RefusalError(

@@ -85,7 +85,7 @@ def stale(store: TrustStore, today: date) -> list[str]:
     """The master lists, and the countries' newest CRLs, that are past their time."""
     lists, crls = store.contents.master_lists, store.contents.crls.values()
     old_lists = [name for name, each in lists.items() if today - each.signed_at.date() > LIST_LIFE]
-    fresh = {crl.names[0] for crl in crls if crl.due >= today}
+    fresh = {crl.names[0] for crl in crls if crl.is_in_date(today)}
     old_crls = {crl.country for crl in crls if crl.names[0] not in fresh}
     return [
         *(f"the {n} list" for n in sorted(old_lists)),

@@ -1,11 +1,10 @@
 """What a file for the trust store holds: master lists, certificates and CRLs, in DER or PEM."""
 
+import base64
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
-
-from asn1crypto import pem
 
 from appliance.chip import tlv
 from appliance.chip.errors import FaultError, parsing
@@ -50,18 +49,20 @@ def _blocks(data: bytes) -> list[bytes]:
             if data[(end := tlv.extent(data)) :].strip(b"\0\r\n "):
                 raise ValueError("more follows its end. Import DER files one at a time")
         return [data[:end]]
-    text = "\n".join(line.strip() for line in decoded(data).splitlines())
+    text = decoded(data)
     if "-----BEGIN " not in text:
-        raise FaultError(Flaw.MALFORMED, "It is no master list, certificate or CRL in DER or PEM.")
+        reason = "It is no master list, certificate or CRL in DER or PEM. LDIF is not read."
+        raise FaultError(Flaw.MALFORMED, reason)
     if "PRIVATE KEY-----" in text:
         raise FaultError(Flaw.MALFORMED, "It holds a private key. Give the certificate alone.")
     with parsing("Its PEM"):
-        if (count := text.count("-----BEGIN ")) > MOST_ITEMS:
+        if len(blocks := text.split("-----BEGIN ")[1:]) > MOST_ITEMS:
             raise ValueError(f"it has more than {MOST_ITEMS:,} blocks")
-        blocks = [der for _, _, der in pem.unarmor(text.encode(), multiple=True)]
-        if len(blocks) != count:
+        # asn1crypto's own reader takes quadratic time.
+        parts = [block.split("-----", 2) for block in blocks]
+        if not all(len(each) == 3 and each[2].startswith("END ") for each in parts):
             raise ValueError("a block is cut short")
-        return blocks
+        return [base64.b64decode(each[1]) for each in parts]
 
 
 def source_of(data: bytes) -> Source:

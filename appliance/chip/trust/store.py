@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -16,6 +16,9 @@ from appliance.errors import BordergateError
 FILE_NAME = "store.json"
 # Doc 9303 has a country issue a CRL at least this often.
 _CRL_LIFE = timedelta(90)
+_LAST_TIME = datetime(9999, 1, 1, tzinfo=UTC)
+# Mainland China, Hong Kong and Macao each have their own.
+_SEVERAL_ISSUERS = ("CN",)
 _parsed = lru_cache(4096)(parse_certificate)
 
 
@@ -53,10 +56,11 @@ class Entry(_Stored):
 class MasterList(_Stored):
     signed_at: AwareDatetime
     sha256: str
+    signer: bytes  # its certificate, for a later CRL to be held against
 
 
 class Revocations(_Stored):
-    """A CRL whose signature has been verified. Its country and first name are its signer's."""
+    """A key's latest CRL, with all that earlier ones revoked. The first name is its signer's."""
 
     country: str
     names: tuple[str, ...]
@@ -69,7 +73,14 @@ class Revocations(_Stored):
 
     @property
     def due(self) -> date:
-        return (self.next_update or self.this_update + _CRL_LIFE).date()
+        return (self.next_update or min(self.this_update, _LAST_TIME) + _CRL_LIFE).date()
+
+    def is_premature(self, today: date) -> bool:
+        """It may be tomorrow already where it was issued."""
+        return (self.this_update.date() - today).days > 1
+
+    def is_in_date(self, today: date) -> bool:
+        return today <= self.due and not self.is_premature(today)
 
 
 class Contents(_Stored):
@@ -106,11 +117,31 @@ class TrustStore:
         found = {each.der: each.certificate for each in entries if each.purpose in purposes}
         return [each for each in found.values() if each.can_anchor]
 
-    def crls_for(self, country: str, certificate: Certificate) -> list[Revocations]:
-        """A CRL covers all that its issuer signed, under earlier keys and names too.
+    def revocations_undone_by(self, other: "TrustStore") -> list[str]:
+        """The countries that the other trusts, without a revocation that is known here."""
 
-        Link certificates join those. One country can have several issuers, as China has.
+        def revoked(store: TrustStore, country: str) -> set[int]:
+            return {n for crl in store._crls_by_country.get(country, ()) for n in crl.serials}
+
+        countries = {each.country for each in other.contents.entries}
+        return sorted(c for c in countries if revoked(self, c) - revoked(other, c))
+
+    def is_seal_signer(self, certificate: Certificate) -> bool:
+        held = self.of_country(certificate.country, Purpose.SEAL_SIGNER)
+        return any(each.der == certificate.der for each in held)
+
+    def is_revoked(self, country: str, certificate: Certificate) -> bool:
+        """Lists often lack the link to a renamed issuer, so any CRL of a country revokes a signer.
+
+        CA certificates repeat their serial numbers, as do the separate issuers of one country.
         """
+        crls = self._crls_by_country.get(country, [])
+        if certificate.is_ca or country in _SEVERAL_ISSUERS:
+            crls = self.crls_for(country, certificate)
+        return any(certificate.serial in crl.serials for crl in crls)
+
+    def crls_for(self, country: str, certificate: Certificate) -> list[Revocations]:
+        """Those of its issuer, under any key or name that link certificates join to its own."""
         if not (crls := self._crls_by_country.get(country)):
             return []
         links = [{e.subject, e.issuer, e.key_id} - {None} for e in self._by_country[country]]

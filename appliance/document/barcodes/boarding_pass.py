@@ -3,6 +3,7 @@
 import re
 from datetime import date, timedelta
 from itertools import count
+from string import ascii_lowercase, ascii_uppercase
 
 from appliance.chip.errors import parsing
 from rules.pass_checks import BoardingPass, Leg
@@ -13,6 +14,8 @@ _LEG = re.compile(
     r"(.{7})([A-Z ]{3})([A-Z ]{3})(.{3})(.{5})([\d ]{3})(.)(.{4})(.{5})(.)([\dA-F ]{2})", re.A
 )
 _LEG_LENGTH, _FIRST_LEG = 37, 23
+# Only ASCII changes case: ß would become two letters, and so shift every field after it.
+_CAPITALS = str.maketrans(ascii_lowercase + "\xa0", ascii_uppercase + " ")
 _ISSUED = re.compile(r">.([\dA-F]{2})...(\d)(\d{3})", re.A)
 
 
@@ -46,7 +49,7 @@ def _flight_date(text: str, issued: date | None, today: date) -> date | None:
 def parse_boarding_pass(text: str, today: date) -> BoardingPass:
     """Editors and scanners drop trailing spaces, so text that ends within a leg's rest is whole."""
     with parsing("The boarding pass"):
-        text, at, legs, issued = text.upper().replace("\xa0", " "), _FIRST_LEG, [], None
+        text, at, legs, issued = text.translate(_CAPITALS), _FIRST_LEG, [], None
         if not START.match(text):
             raise ValueError("it does not start with M, the number of legs and a name")
         for number in range(1, int(text[1]) + 1):

@@ -1,5 +1,6 @@
 """Finds barcodes, with zxing-cpp."""
 
+import math
 from collections.abc import Iterator
 
 import cv2
@@ -25,7 +26,7 @@ _SEAL_FORMAT = zxingcpp.BarcodeFormats(_FORMAT.DataMatrix)
 _GLANCE_PX, _SMALLEST_SEAL_PX, _QUIET_PX = (400, 280), 21, 8
 # That gives the smallest module of Doc 9303 four pixels.
 _CLOSEST_LOOK = 4
-_SKEW_PX, _LARGEST_TURNED_PX = 1200, 16_000
+_SKEW_PX, _LARGEST_CANVAS = 1200, 3
 
 
 def _read(grey: Pixels, formats: zxingcpp.BarcodeFormats) -> list[Code]:
@@ -45,16 +46,18 @@ def _straightened(grey: Pixels) -> Pixels:
     skew = int((np.roll(votes, -1) + 2 * votes + np.roll(votes, 1)).argmax())
     turn = cv2.getRotationMatrix2D((0, 0), skew, 1)
     corners = geometry.corners(*grey.shape[::-1]) @ turn[:, :2].T
+    # Turned, a long strip would need a canvas many times its own area.
+    shrink = min(math.sqrt(_LARGEST_CANVAS * grey.size / np.ptp(corners, axis=0).prod()), 1)
+    turn, corners = turn * shrink, corners * shrink
     turn[:, 2] = -corners.min(axis=0)
-    return cv2.warpAffine(grey, turn, np.ptp(corners, axis=0).astype(int).tolist())
+    return cv2.warpAffine(grey, turn, np.ptp(corners, axis=0).clip(1).astype(int).tolist())
 
 
 def _codes_on(page: Frame, formats: zxingcpp.BarcodeFormats) -> list[Code]:
     """zxing-cpp reads PDF417 only if it is nearly level, and not as a dark screen shows it."""
     grey = cv2.cvtColor(page.pixels, cv2.COLOR_RGB2GRAY)
     found = _read(grey, formats)
-    # The canvas of a turned picture grows as the square of its width plus its height.
-    if all(code.kind is Kind.OTHER for code in found) and sum(grey.shape) <= _LARGEST_TURNED_PX:
+    if all(code.kind is Kind.OTHER for code in found):
         level = _straightened(grey)
         found += _read(level, formats) or _read(255 - level, formats)
     return found

@@ -19,6 +19,8 @@ START = re.compile(rb"\xdc[\x02\x03]")
 # The three shifts come first. A seal uses only the first, to fill out its last pair of bytes.
 C40 = "\0\1\2 0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 SINGLE_CHARACTER, SIGNATURE_TAG = 0xFE, 0xFF
+# These German signers give version 3's reference under version 4's number.
+_OLD_REFERENCES = ("DEME", "DES1")
 _PROFILES = tomllib.loads(Path(__file__).with_name("seal_profiles.toml").read_text("utf-8"))
 # A line's length by the text's. A visa's seal stops before the optional data.
 _LINES, _VISA_LINES = {72: 36, 88: 44, 90: 30}, {64: 36, 72: 44}
@@ -81,7 +83,7 @@ def _as_mrz(value: bytes, today: date) -> Mrz | None:
 def _signer(data: bytes) -> tuple[str, str, int]:
     """Its identifier, its certificate's reference, and where the two end."""
     start = _c40(data[4:8])
-    if data[1] == 2:
+    if data[1] == 2 or start[:4] in _OLD_REFERENCES:
         return start[:4], _c40(data[4:10])[4:], 10
     length = int(start[4:], 16)
     end = 8 + (length + 2) // 3 * 2

@@ -27,3 +27,12 @@ def differences(printed: Mrz, signed: Mrz) -> list[str]:
     # A long number runs on into the optional data.
     numbers = {each.fields["document_number"].value for each in (printed, signed)}
     return list(dict.fromkeys([*found, *["document_number"] * (len(numbers) > 1)]))
+
+
+def holder_differences(one: Mrz, other: Mrz) -> list[str]:
+    """Between two documents of one person, either of which may have cut the surname short."""
+    ours, theirs = ({name: f.value or "" for name, f in mrz.fields.items()} for mrz in (one, other))
+    found = [name for name in ("birth_date", "nationality") if ours.get(name) != theirs.get(name)]
+    shorter, longer = sorted((each["surname"].replace(" ", "") for each in (ours, theirs)), key=len)
+    is_cut = any(not each.get("given_names") for each in (ours, theirs))
+    return found + ["surname"] * (not (longer.startswith(shorter) if is_cut else longer == shorter))

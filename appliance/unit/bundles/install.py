@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from appliance.audit.log import AuditLog
-from appliance.chip.trust.store import open_store
+from appliance.chip.trust.store import TrustError, open_store
 from appliance.errors import BordergateError, InputError
 from appliance.face.calibration import Calibrations
 from appliance.unit.bundles import archive
@@ -83,6 +83,17 @@ def _check_not_older(home: Home, signed: Signed, path: Path) -> None:
         )
 
 
+def _check_revocations_kept(home: Home, site: Path) -> None:
+    # A store that is damaged has nothing to lose, and a bundle is how it is mended.
+    with suppress(TrustError):
+        ours, theirs = (open_store(Home(home.path, each).trust) for each in (None, site))
+        if countries := ours.revocations_undone_by(theirs):
+            raise BordergateError(
+                f"That would undo revocations by {', '.join(countries)}. Make a bundle with "
+                "their CRLs, or install this one with --older if you mean it."
+            )
+
+
 def install(home: Home, path: Path, signer: str | None, *, may_be_older: bool) -> Signed:
     """Trusts `signer` from now on. Installing the active bundle again mends its files."""
     with archive.opened(path) as (members, signed), _sole_changer(home) as history:
@@ -96,6 +107,8 @@ def install(home: Home, path: Path, signer: str | None, *, may_be_older: bool) -
         try:
             archive.unpack(members, signed, staged)
             _check_unit_with(home, staged)
+            if not may_be_older:
+                _check_revocations_kept(home, staged)
             Keys(home.keys).trust(signed.signer)
             if place.exists() and fault_in(home, place):
                 place.rename(staging_name(place))
@@ -121,6 +134,7 @@ def rollback(home: Home) -> Signed | None:
             raise BordergateError(f"{place}: {fault}. Install an earlier bundle with --older.")
         signed = Signed.unpacked_in(place) if place else None
         _check_unit_with(home, place or home.path)
+        _check_revocations_kept(home, place or home.path)
         # Its files stay until the next install, since a daemon may still be running on them.
         _switch(home, "bundle_rollback", history[:-1], signed.signer if signed else None)
     return signed

@@ -53,8 +53,11 @@ def check_trust(home: Home, profile: Profile | None) -> Finding:
     mend = "Run `bordergate trust import`."
     if strays := sorted(p.name for p in home.trust.glob("[!.]*") if p.name != FILE_NAME):
         return Finding.warning(name, f"{strays[0]} lies in its folder, and is not trusted.", mend)
-    countries = {each.country for each in holdings(store, today) if each.anchors_chips}
+    anchors = [each for each in holdings(store, today) if each.anchors_chips]
+    countries = {each.country for each in anchors}
+    with_crl = {each.country for each in anchors if each.crl != "none"}
     held = f"It covers {len(countries)} {'country' if len(countries) == 1 else 'countries'}"
+    held += f", {len(countries - with_crl)} with no CRL" * (countries != with_crl)
     if overdue := stale(store, today):
         return Finding.warning(name, f"{held}. Stale: {', '.join(overdue)}.", mend)
     if not countries and profile and "chip_chain" in profile.required:
