@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SIMULATOR := .cache/simulated-cuda
 
-.PHONY: setup demo smoke lint test test-all test-simulated test-gpu fuzz benchmarks pins proto
+.PHONY: setup demo smoke lint test test-quick test-all test-simulated test-gpu fuzz benchmarks pins proto
 
 setup: .venv/.has-unit
 
@@ -35,7 +35,10 @@ lint: .venv/.has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test: lint test-simulated
+test: lint
+	$(MAKE) --jobs=2 --output-sync=target test-quick test-simulated
+
+test-quick: .venv/.has-dev
 	$(BIN)/pytest -m 'not slow'
 
 test-all: lint test-simulated .venv/.has-train .venv/.has-examiner

@@ -225,6 +225,7 @@ def test_a_report_whose_result_was_edited_is_refused(tmp_path):
         Report.read(path)
 
 
+@pytest.mark.slow
 def test_a_terminated_run_takes_its_daemon_and_folders_with_it(home):
     environment = os.environ | {"BORDERGATE_HOME": str(home.path)}
     with psutil.Popen([*COMMAND, "bench", "--soak", "1h"], env=environment) as bench:

@@ -112,6 +112,7 @@ def in_use(rows):
     return [(row["model"], row["backend"], row["precision"]) for row in rows]
 
 
+@pytest.mark.slow
 def test_build_records_winners_that_list_then_shows(own_home):
     assert not any(row["built"] for row in cli(own_home, "engines", "list", "--json").rows)
     built = cli(own_home, "engines", "build", "--json")

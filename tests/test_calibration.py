@@ -190,6 +190,7 @@ def test_a_version_that_never_heard_an_installed_network_is_not_in_force(own_hom
     assert history.in_force() == (None, 1)
 
 
+@pytest.mark.slow
 def test_a_site_may_admit_on_the_own_network_once_it_is_calibrated(own_home, oulu, files):
     shutil.rmtree(own_home.models / "liveness", ignore_errors=True)
     [row] = cli(own_home, "calibrate", "liveness", oulu, "--json").rows

@@ -195,6 +195,7 @@ def test_bench_gives_percentiles_for_every_stage_and_leaves_no_record(home):
         "mrz",
         "portrait",
         "quality",
+        "seal",
         "capture",
         "match",
         "liveness",

@@ -35,7 +35,8 @@ def test_admit_means_every_required_check_passed_and_no_advisory_one_failed(name
         results.get(check, "passed") == "passed" for check in REQUIRED[name]
     ) and not any(
         result in ("failed", "aborted")
-        or (result == "undetermined" and check in ("infrared", "ultraviolet"))
+        or (result == "undetermined" and check in ("infrared", "ultraviolet", "boarding_pass"))
+        or (check in CHIP and result not in ("passed", None))
         for check, result in results.items()
         if (name, check) != ("demo", "specimen") and check not in ("photocopy", "screen")
     )
