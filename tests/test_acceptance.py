@@ -194,6 +194,7 @@ def test_a_units_name_stays_text_on_its_page():
     assert "<script" not in html
 
 
+@pytest.mark.slow
 def test_an_acceptance_run_writes_its_report_and_leaves_the_unit_as_it_was(home, tmp_path, files):
     # No limit here depends on how fast this machine is, but the one that no machine can meet.
     home.config.write_text('profile = "demo"\n[acceptance]\nfewest_a_minute = 1e9')

@@ -142,6 +142,7 @@ def verdicts(home, files):
     }
 
 
+@pytest.mark.slow
 def test_a_version_takes_effect_is_logged_and_can_be_reverted(own_home, face_pack, files):
     assert verdicts(own_home, files)[0] == "admit"
     assert cli(own_home, "calibrate", "tighten", "face", 0.2).returncode == 2
@@ -201,6 +202,7 @@ def test_a_site_may_admit_on_the_own_network_once_it_is_calibrated(own_home, oul
     assert [row["code"] for row in scored] == ["ok", "attack_suspected"]
 
 
+@pytest.mark.slow
 def test_calibrate_face_shows_before_and_after_on_real_portraits(own_home, face_pack, data):
     labels = data / "faces/london/labels.csv"
     refused = cli(own_home, "calibrate", "face", labels, "--fmr", "1e-4")
@@ -211,6 +213,7 @@ def test_calibrate_face_shows_before_and_after_on_real_portraits(own_home, face_
     assert later["threshold"] == row["threshold"] != row["before"]["threshold"]
 
 
+@pytest.mark.slow
 def test_mistyped_identities_are_named_and_set_no_threshold(own_home, face_pack, data, tmp_path):
     listed = rows(data / "faces/london/labels.csv")
     lines = [

@@ -104,6 +104,7 @@ def test_a_pack_that_cannot_be_imported_leaves_the_last_one(pack):
     assert EngineStore(pack.parent / "models", pack.parent).models == before
 
 
+@pytest.mark.slow
 def test_a_pack_shows_its_licence_and_admits_only_once_calibrated(own_home, pack, files):
     def verified():
         [row] = cli(own_home, "verify", *files, "--backend", "onnxruntime", "--json").rows

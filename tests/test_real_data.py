@@ -59,6 +59,7 @@ def test_the_holder_is_admitted_and_one_change_stops_them(make_lane, data, trave
     assert outcome(live, AFTER_EXPIRY) == ("refer", {"expiry": "expired"})
 
 
+@pytest.mark.slow
 def test_the_cli_and_the_daemon_agree(home, traveller, tmp_path):
     _, page, live = traveller
     paths = [tmp_path / f"{number}.jpg" for number in range(6)]
@@ -95,6 +96,7 @@ def test_the_default_makes_at_most_half_of_minifasnets_errors(data, engines, liv
     assert retries <= 0.15 * len(samples.species)
 
 
+@pytest.mark.slow
 def test_no_real_ghost_image_is_taken_for_another_person(data, engines, face_pack):
     outcomes = faces.ghost_outcomes(engines, data)
     assert outcomes["as it is"]["ghost_differs"] == 0
