@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from rules.checks import Check, Result
-from rules.facts import Gap, Measure, Mrz
+from rules.facts import Gap, Mrz
 from rules.flaws import Fault, Flaw, judged
 from rules.gaps import without
 
@@ -80,14 +80,3 @@ def check_clone(chip: Chip, verdict: Result) -> Check:
         reason = f"EF.COM leaves out {group_names(hidden)}, as a copy's does to escape the test."
         return Fault(Flaw.KEY_HIDDEN, reason).as_check(name)
     return Check(name, verdict, *_CLONE_VERDICTS[verdict])
-
-
-def check_chip_vs_portrait(likeness: Measure | Gap) -> Check:
-    if isinstance(likeness, Gap):
-        return without("chip_vs_portrait", likeness)
-    if likeness.score >= likeness.threshold:
-        finding = (Result.PASSED, "ok", "The printed portrait is of the chip's person.")
-    else:
-        reason = "The printed portrait is not of the chip's person: it may have been swapped."
-        finding = (Result.FAILED, "portrait_differs", reason)
-    return Check("chip_vs_portrait", *finding, likeness.score, likeness.threshold)

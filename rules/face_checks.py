@@ -25,15 +25,28 @@ def check_face_match(match: Match | Gap) -> Check:
     return Check("face_match", *finding, match.score, match.threshold)
 
 
-def check_ghost(likeness: Measure | Gap) -> Check:
+def _check_likeness(
+    name: str, likeness: Measure | Gap, if_alike: str, code: str, if_unlike: str
+) -> Check:
     if isinstance(likeness, Gap):
-        return without("ghost_portrait", likeness)
+        return without(name, likeness)
     if likeness.score >= likeness.threshold:
-        finding = (Result.PASSED, "ok", "The ghost image is of the portrait's person.")
+        finding = (Result.PASSED, "ok", if_alike)
     else:
-        reason = "The ghost image is of another person: the portrait may have been swapped."
-        finding = (Result.FAILED, "ghost_differs", reason)
-    return Check("ghost_portrait", *finding, likeness.score, likeness.threshold)
+        finding = (Result.FAILED, code, if_unlike)
+    return Check(name, *finding, likeness.score, likeness.threshold)
+
+
+def check_ghost(likeness: Measure | Gap) -> Check:
+    alike = "The ghost image is of the portrait's person."
+    unlike = "The ghost image is of another person: the portrait may have been swapped."
+    return _check_likeness("ghost_portrait", likeness, alike, "ghost_differs", unlike)
+
+
+def check_chip_vs_portrait(likeness: Measure | Gap) -> Check:
+    alike = "The printed portrait is of the chip's person."
+    unlike = "The printed portrait is not of the chip's person: it may have been swapped."
+    return _check_likeness("chip_vs_portrait", likeness, alike, "portrait_differs", unlike)
 
 
 def _verdict(liveness: Liveness) -> tuple[Result, str, str]:

@@ -8,14 +8,13 @@ from PIL import Jpeg2KImagePlugin, JpegImagePlugin
 
 from appliance.chip import tlv
 from appliance.chip.errors import parsing
-from appliance.document.mrz.layouts import UNREAD
+from appliance.document.mrz.layouts import LINE_LENGTHS, UNREAD
 from appliance.document.mrz.parse import parse
 from appliance.errors import InputError
 from rules.facts import Mrz
 
 # Of DG1 to DG16.
 GROUP_TAGS = bytes([0x61, 0x75, 0x63, 0x76, *range(0x65, 0x71)])
-_LINE_LENGTHS = {90: 30, 72: 36, 88: 44}
 ISO_19794, ISO_39794 = 0x5F2E, 0x7F2E
 # The face image data block, its first representation, and that one's 2D image.
 PATH_TO_IMAGE = (0xA1, 0x65, 0xA1, 0x30, 0xA1, 0xA0, 0xA0, 0x80)
@@ -49,7 +48,7 @@ def parse_com(data: bytes) -> Directory:
 def parse_dg1(data: bytes, today: date) -> Mrz:
     with parsing("DG1"):
         text = tlv.descend(data, 0x61, 0x5F1F).decode("ascii")
-        if (length := _LINE_LENGTHS.get(len(text))) is None or UNREAD in text:
+        if (length := LINE_LENGTHS.get(len(text))) is None or UNREAD in text:
             raise ValueError("it holds no MRZ of 72, 88 or 90 characters")
         try:
             return parse([text[at : at + length] for at in range(0, len(text), length)], today)

@@ -18,8 +18,7 @@ from engines.engine import Engine
 from engines.frame import Floats
 from engines.store import EngineStore
 from rules.checks import Check, Result
-from rules.chip_checks import check_chip_vs_portrait
-from rules.face_checks import check_face_match, check_ghost
+from rules.face_checks import check_chip_vs_portrait, check_face_match, check_ghost
 from rules.facts import Gap, Match, Measure
 from rules.flaws import Fault
 from rules.gaps import undetermined

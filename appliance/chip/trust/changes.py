@@ -77,7 +77,7 @@ def _with_list(
     for each in (signer, root):
         require_valid(each, day)
     entries = [
-        *(each for each in held.entries if each.master_list != name),
+        *_without_list(held, name).entries,
         *(Entry.of(each, Purpose.COUNTRY_SIGNER, name) for each in listed_certificates(signed)),
         Entry.of(root, Purpose.LIST_ROOT),
     ]

@@ -38,7 +38,7 @@ class Holding:
 
 
 def _status(store: TrustStore, each: Certificate, is_usable: bool, today: date) -> Status:
-    if attempt(lambda: chain.require_unrevoked(store, each.country, each)):
+    if store.is_revoked(each.country, each):
         return "revoked"
     if today > each.not_after:
         return "expired"

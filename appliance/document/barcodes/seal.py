@@ -9,7 +9,7 @@ from pathlib import Path
 
 from appliance.chip import tlv
 from appliance.chip.errors import parsing
-from appliance.document.mrz.layouts import FILLER
+from appliance.document.mrz.layouts import FILLER, LINE_LENGTHS
 from appliance.document.mrz.parse import parse
 from appliance.errors import InputError
 from rules.facts import Mrz
@@ -23,7 +23,7 @@ SINGLE_CHARACTER, SIGNATURE_TAG = 0xFE, 0xFF
 _OLD_REFERENCES = ("DEME", "DES1")
 _PROFILES = tomllib.loads(Path(__file__).with_name("seal_profiles.toml").read_text("utf-8"))
 # A line's length by the text's. A visa's seal stops before the optional data.
-_LINES, _VISA_LINES = {72: 36, 88: 44, 90: 30}, {64: 36, 72: 44}
+_VISA_LINES = {64: 36, 72: 44}
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,7 +73,7 @@ def _date(data: bytes) -> date:
 def _as_mrz(value: bytes, today: date) -> Mrz | None:
     try:
         text = _c40(value).replace(" ", FILLER)
-        length = (_VISA_LINES if text[0] == "V" else {}).get(len(text)) or _LINES[len(text)]
+        length = (LINE_LENGTHS | _VISA_LINES if text[0] == "V" else LINE_LENGTHS)[len(text)]
         lines = [text[at : at + length].ljust(length, FILLER) for at in range(0, len(text), length)]
         return parse(lines, today)
     except (ValueError, LookupError, InputError):

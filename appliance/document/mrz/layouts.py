@@ -127,6 +127,8 @@ _ICAO = (
     Layout("MRV-A", (44, 44), "V", _two_lines(44, 16)),
     Layout("MRV-B", (36, 36), "V", _two_lines(36, 8)),
 )
+# By the length of the whole text, which a chip or a seal holds with no line breaks.
+LINE_LENGTHS = {sum(each.lengths): each.lengths[0] for each in _ICAO}
 # France's card from before 2021 has TD2's shape and fields of its own, with no date of expiry.
 _FRENCH_ID = Layout(
     "FRA-ID",
