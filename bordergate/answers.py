@@ -6,6 +6,7 @@ from dataclasses import asdict
 from appliance.answer import Answer
 from bordergate.output import Cell, Row, say, table
 from rules.checks import Check
+from rules.findings import Box
 
 _STYLES = {
     "admit": "green",
@@ -17,11 +18,23 @@ _STYLES = {
 }
 
 
+def place_of(box: Box | None) -> Row:
+    return {"box": list(box[:4]) if box else None, "page": box.page if box else None}
+
+
+def check_as_row(check: Check) -> Row:
+    row: Row = asdict(check) | {"ms": round(check.ms, 2)}
+    for finding in row["findings"]:
+        for evidence in finding["evidence"]:
+            evidence |= place_of(evidence["box"])
+    return row
+
+
 def as_row(answer: Answer) -> Row:
     row: Row = asdict(answer) | {"prompt_text": answer.prompt.text if answer.prompt else None}
-    for timed in (row, *row["checks"], *row["stages"]):
+    for timed in (row, *row["stages"]):
         timed["ms"] = round(timed["ms"], 2)
-    return row
+    return row | {"checks": list(map(check_as_row, answer.checks))}
 
 
 def result_text(check: Check) -> str:
@@ -37,12 +50,34 @@ def check_row(check: Check) -> Row:
     return {name: getattr(check, name) for name in ("name", "result", "code", "reason")}
 
 
+def _result_cell(result: str, level: str) -> Cell:
+    is_quiet = level == "log_only"
+    return result + " (log-only)" * is_quiet, "dim" if is_quiet else _STYLES.get(result, "yellow")
+
+
 def show_checks(rows: Iterable[Row]) -> None:
     cells: Iterable[list[Cell]] = (
-        [row["name"], (row["result"], _STYLES.get(row["result"], "yellow")), row["reason"]]
+        [row["name"], _result_cell(row["result"], row.get("level", "")), row["reason"]]
         for row in rows
     )
     table(["Check", "Result", "Reason"], cells)
+
+
+def show_findings(checks: Iterable[Row]) -> None:
+    cells: list[list[Cell]] = [
+        [
+            finding["rule"] + f", row {finding['row']}" * bool(finding["row"]),
+            _result_cell(finding["result"], "log_only" * finding["is_log_only"]),
+            "\n".join(
+                f"{each['name']} = {each['value']}" + f" at {each['box']}" * bool(each["box"])
+                for each in finding["evidence"]
+            ),
+        ]
+        for check in checks
+        for finding in check["findings"]
+    ]
+    if cells:
+        table(["Finding", "Result", "Values, and their boxes"], cells)
 
 
 def show(answer: Answer) -> None:
@@ -55,10 +90,7 @@ def show(answer: Answer) -> None:
         (
             [
                 c.name,
-                (
-                    result_text(c),
-                    "dim" if c.level == "log_only" else _STYLES.get(c.result, "yellow"),
-                ),
+                _result_cell(c.result, c.level),
                 c.reason,
                 score_text(c),
                 times.get(c.stage, ""),
@@ -66,6 +98,7 @@ def show(answer: Answer) -> None:
             for c in answer.checks
         ),
     )
+    show_findings(map(check_as_row, answer.checks))
     stages = (f"{stage.name} {stage.ms:.1f}/{stage.budget_ms:g}" for stage in answer.stages)
     say(f"Stages (ms/budget): {', '.join(stages)}", "dim")
     prompt = f": {answer.prompt.text}" if answer.prompt else ""

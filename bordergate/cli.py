@@ -10,6 +10,7 @@ import typer
 from appliance import VERSION
 from appliance.errors import BordergateError
 from bordergate import (
+    anonymise,
     audit,
     barcode,
     bench,
@@ -22,10 +23,15 @@ from bordergate import (
     engines,
     eval_pad,
     eval_pairs,
+    examine,
     face,
+    lists,
     models,
     mrz,
+    rules,
     serve,
+    template,
+    text_models,
     train,
     trust,
     verify,
@@ -36,13 +42,19 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command(cls=verify.SeveralFiles)(verify.verify)
 app.command()(serve.serve)
 app.command()(demo.demo)
+app.command()(examine.examine)
 app.command()(mrz.mrz)
 app.command()(dewarp.dewarp)
 app.command()(chip.chip)
 app.command()(barcode.barcode)
+app.command()(anonymise.anonymise)
 app.command()(doctor.doctor)
 app.command()(doctor.health)
 app.add_typer(face.app, name="face")
+app.add_typer(template.app, name="template")
+app.add_typer(rules.app, name="rules")
+app.add_typer(lists.app, name="lists")
+models.app.add_typer(text_models.export_app, name="export")
 app.add_typer(models.app, name="models")
 app.add_typer(engines.app, name="engines")
 app.add_typer(trust.app, name="trust")
@@ -55,6 +67,7 @@ evaluate.command()(eval_pad.pad)
 app.add_typer(evaluate, name="eval")
 app.add_typer(calibrate.app, name="calibrate")
 train.app.command("face-adapter")(calibrate.face_adapter)
+train.app.command()(text_models.field)
 app.add_typer(train.app, name="train")
 
 

@@ -11,7 +11,7 @@ from bordergate.output import BAD_INPUT, complain, console, emit, say
 if TYPE_CHECKING:
     from appliance.unit.home import Home
 
-app = typer.Typer(no_args_is_help=True, help="Install the face models.")
+app = typer.Typer(no_args_is_help=True, help="Install the face and text models.")
 
 
 def install_packs(home: "Home", folder: Path | None) -> dict[str, str | None]:
@@ -54,7 +54,7 @@ def fetch(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Download the face and liveness packs from their makers, check them, and convert them."""
+    """Get the face, liveness and text packs from their makers, check them, and convert them."""
     from appliance.unit.home import Home
     from export.segment.fetch import fetch as fetch_examiner
 

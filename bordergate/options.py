@@ -44,6 +44,23 @@ def page_option(text: str) -> Any:
     return typer.Option("--report", metavar="FILE", dir_okay=False, callback=_page, help=text)
 
 
+def _locale(name: str) -> str:
+    from appliance.values.spelling import convention
+
+    try:
+        convention(name)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from error
+    return name
+
+
+Locale = Annotated[
+    str,
+    typer.Option(metavar="NAME", callback=_locale, help="Of dates and amounts, such as de_DE."),
+]
+TemplateName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The one to try. Default: the best fit.")
+]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Measure every file, and keep nothing.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines, for programs.")]
 Backend = Annotated[

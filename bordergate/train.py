@@ -13,7 +13,9 @@ from bordergate.output import say
 if TYPE_CHECKING:
     from export.train.recipes import Recipe
 
-app = typer.Typer(no_args_is_help=True, help="Train the project's own networks, or an adapter.")
+app = typer.Typer(
+    no_args_is_help=True, help="Train the project's own networks, an adapter, or a field's reader."
+)
 
 _REPORT_EVERY = 500
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The pack to write the network into.")]
@@ -26,7 +28,7 @@ Workers = Annotated[
 ]
 
 
-def _require_torch() -> None:
+def require_torch() -> None:
     if not find_spec("torch"):
         raise BordergateError("Training needs torch. Install bordergate with its `train` extra.")
 
@@ -62,7 +64,7 @@ def for_documents(
     context: typer.Context, out: Out, steps: Steps = None, seed: Seed = 0, workers: Workers = 1
 ) -> None:
     """From nothing, on synthetic documents."""
-    _require_torch()
+    require_torch()
     from export.train.recipes import RECIPES
 
     _train(str(context.info_name), RECIPES, out, steps, seed, workers)
@@ -82,7 +84,7 @@ def for_faces(
     workers: Workers = 1,
 ) -> None:
     """From nothing, on samples that are drawn from studio portraits."""
-    _require_torch()
+    require_torch()
     from appliance.unit.home import Home
     from export.synth.sitters import read_sitters
     from export.train.recipes import face_recipes

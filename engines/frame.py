@@ -27,18 +27,19 @@ class Frame:
     def __init__(self, pixels: Pixels) -> None:
         self.pixels = pixels
         self.size = (pixels.shape[1], pixels.shape[0])
-        self._levels = [pixels]
+        self._levels = {0: pixels}
 
     @property
     def corners(self) -> Floats:
         return geometry.corners(*self.size)
 
     def halved(self, times: int) -> Pixels:
-        while len(self._levels) <= times:
-            last = self._levels[-1]
+        """Two threads may ask at once: at worst, both make the same copy."""
+        if times not in self._levels:
+            last = self.halved(times - 1)
             height, width = max(last.shape[0] // 2, 1), max(last.shape[1] // 2, 1)
             even = last[: 2 * height, : 2 * width]
-            self._levels.append(cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA))
+            self._levels[times] = cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
         return self._levels[times]
 
 

@@ -43,6 +43,8 @@ class Entry(BaseModel, frozen=True, extra="forbid"):
     # Orthonormal. An embedder's vectors share them whoever the face is, so they are taken out.
     common_directions: list[list[FiniteFloat]] = []
     is_batchable: bool = True
+    alphabet: str = ""  # a text reader's classes, after the blank
+    scripts: list[str] = []  # those that it reads, by their codes in ISO 15924
 
 
 class Manifest(BaseModel, frozen=True, extra="forbid"):

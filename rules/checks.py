@@ -3,13 +3,8 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-
-class Result(StrEnum):
-    PASSED = "passed"
-    FAILED = "failed"
-    UNDETERMINED = "undetermined"
-    NOT_SUPPORTED = "not_supported"
-    ABORTED = "aborted"
+from rules.findings import Finding
+from rules.results import Result as Result
 
 
 class Prompt(StrEnum):
@@ -71,3 +66,4 @@ class Check:
     ms: float = 0
     level: str = ""  # required, advisory or log_only, once a profile has been applied
     signals: dict[str, float] = field(default_factory=dict, hash=False)  # that make up the score
+    findings: tuple[Finding, ...] = ()

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 
+from rules.findings import Box
+
 
 class Status(StrEnum):
     OK = "ok"
@@ -68,8 +70,20 @@ class Gap(StrEnum):
     NO_DEPTH = "no_depth"
     NOT_CALIBRATED = "not_calibrated"
     NO_CHIP_PORTRAIT = "no_chip_portrait"
+    PRINT_UNREADABLE = "print_unreadable"
     NO_BOARDING_PASS = "no_boarding_pass"
     NOT_GIVEN = "not_given"
+
+
+@dataclass(frozen=True, repr=False)
+class PrintedField:
+    """A field of the MRZ, and the print that bears it out or differs. Else it was unreadable."""
+
+    claimed: str
+    text: str = ""
+    box: Box | None = None
+    is_borne_out: bool = False
+    differs: bool = False
 
 
 @dataclass(frozen=True)

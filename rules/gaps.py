@@ -28,6 +28,7 @@ _EXPLANATIONS: dict[Gap, tuple[str, Prompt | None]] = {
     Gap.GHOST_TOO_FAINT: ("The ghost image is too faint to compare.", None),
     Gap.NO_DEPTH: ("The depth frame has other proportions, or no millimetres on the face.", None),
     Gap.NO_CHIP_PORTRAIT: ("DG2 holds no portrait in which a face can be found.", None),
+    Gap.PRINT_UNREADABLE: ("Part of the print is covered or unclear.", Prompt.REPLACE_DOCUMENT),
     Gap.NO_BOARDING_PASS: ("No boarding pass could be read.", Prompt.SHOW_BOARDING_PASS),
     Gap.NOT_GIVEN: ("Nothing was given or found to make this check on.", None),
     Gap.NOT_CALIBRATED: (

@@ -1,7 +1,8 @@
 """A typed client for a lane's daemon. It loads no model, database or server code."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
@@ -9,15 +10,24 @@ import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from appliance.answer import Answer
-from appliance.api.messages import SERVICE, address, from_message
-from appliance.api.v1.bordergate_pb2 import VerifyRequest
+from appliance.api.messages import (
+    LARGEST_REQUEST_BYTES,
+    SERVICE,
+    address,
+    from_message,
+    report_from,
+)
+from appliance.api.v1.bordergate_pb2 import ExamineRequest, VerifyRequest
 from appliance.api.v1.bordergate_pb2_grpc import LaneStub
+from appliance.report import Report
 from appliance.unit.location import SOCKET_NAME, home_path
 from rules.checks import Result
 
 _POLL_S = 0.05
 # The daemon is on this machine, so there is nothing to spare by backing off.
 _OPTIONS = [(f"grpc.{name}_reconnect_backoff_ms", 100) for name in ("initial", "max")]
+# A report of twelve full pages is past the usual 4 MB.
+_OPTIONS.append(("grpc.max_receive_message_length", LARGEST_REQUEST_BYTES))
 
 
 class LaneError(Exception):
@@ -26,6 +36,18 @@ class LaneError(Exception):
     def __init__(self, code: grpc.StatusCode, cause: str | None) -> None:
         super().__init__(f"{code.name}: {cause}")
         self.code = code
+
+
+def _verdict(result: Result | None) -> str | None:
+    return None if result is None else f"RESULT_{Result(result).name}"
+
+
+@contextmanager
+def _calling() -> Iterator[None]:
+    try:
+        yield
+    except grpc.RpcError as error:
+        raise LaneError(error.code(), error.details()) from error
 
 
 class Client:
@@ -81,12 +103,33 @@ class Client:
             ultraviolet=ultraviolet,
             depth=depth,
             chip=chip,
-            clone_check=None if clone_check is None else f"RESULT_{Result(clone_check).name}",
+            clone_check=_verdict(clone_check),
             boarding_pass=boarding_pass.encode()
             if isinstance(boarding_pass, str)
             else boarding_pass,
         )
-        try:
+        with _calling():
             return from_message(self._lane.Verify(request, timeout=timeout_s))
-        except grpc.RpcError as error:
-            raise LaneError(error.code(), error.details()) from error
+
+    def examine(
+        self,
+        documents: Sequence[bytes],
+        timeout_s: float | None = 90,
+        *,
+        template: str | None = None,
+        infrared: bytes | None = None,
+        ultraviolet: bytes | None = None,
+        chip: Mapping[str, bytes] | None = None,
+        clone_check: Result | None = None,
+    ) -> Report:
+        """Every document check, and what the pages say."""
+        request = ExamineRequest(
+            documents=documents,
+            template=template,
+            infrared=infrared,
+            ultraviolet=ultraviolet,
+            chip=chip,
+            clone_check=_verdict(clone_check),
+        )
+        with _calling():
+            return report_from(self._lane.Examine(request, timeout=timeout_s))

@@ -4,18 +4,25 @@ import logging
 import math
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from datetime import date
 from threading import Event
-from typing import Literal
+from typing import Any, TypeAlias
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from appliance.api.messages import LARGEST_REQUEST_BYTES, SERVICE, address, result_of, to_message
+from appliance.api.messages import (
+    LARGEST_REQUEST_BYTES,
+    SERVICE,
+    address,
+    report_message,
+    result_of,
+    to_message,
+)
 from appliance.api.v1 import bordergate_pb2 as pb
 from appliance.api.v1 import bordergate_pb2_grpc
 from appliance.audit.log import AuditLog
@@ -24,30 +31,31 @@ from appliance.document.scan import Scan
 from appliance.errors import BordergateError, InputError
 from appliance.images import limits
 from appliance.images.file import ImageFile
-from appliance.lane.judge import Judge
-from appliance.lane.protocol import Request
+from appliance.lane.judge import Judge, WorkerLostError
+from appliance.lane.protocol import ExamineRequest, Request
 from appliance.lane.supervisor import NotReadyError, QueueFullError, Supervisor
 from appliance.unit.home import Home
 from appliance.unit.serving import sole_daemon
 from appliance.unit.settings import Settings
+from rules.profile import Profile
 
 _log = logging.getLogger(__name__)
 # For health, reflection and refusals, while every place in the queue is taken.
 _SPARE_THREADS = 8
 _LONGEST_SOCKET_PATH = 107
+_Request: TypeAlias = pb.VerifyRequest | pb.ExamineRequest
 
 
 def _files(kind: str, contents: Iterable[bytes]) -> list[ImageFile]:
     return [ImageFile(f"{kind}[{index}]", data) for index, data in enumerate(contents)]
 
 
-def _file(
-    request: pb.VerifyRequest, name: Literal["infrared", "ultraviolet", "depth", "boarding_pass"]
-) -> ImageFile | None:
-    return ImageFile(name, getattr(request, name)) if request.HasField(name) else None
+def _file(request: _Request, name: Any) -> ImageFile | None:
+    is_given = name in request.DESCRIPTOR.fields_by_name and request.HasField(name)
+    return ImageFile(name, getattr(request, name)) if is_given else None
 
 
-def _chip(request: pb.VerifyRequest) -> ChipFiles | None:
+def _chip(request: _Request) -> ChipFiles | None:
     """A verdict with no files is refused, and never dropped: it may be that of a copy."""
     if not (request.chip or request.clone_check):
         return None
@@ -57,7 +65,8 @@ def _chip(request: pb.VerifyRequest) -> ChipFiles | None:
     return ChipFiles.of(request.chip.items(), verdict)
 
 
-def _scan(request: pb.VerifyRequest) -> Scan:
+def _scan(request: _Request) -> Scan:
+    limits.check_page_count(len(request.documents))
     lights = _file(request, "infrared"), _file(request, "ultraviolet")
     pages = _files("documents", request.documents)
     return Scan(pages, *lights, _chip(request), _file(request, "boarding_pass"))
@@ -70,34 +79,46 @@ def _latest(left_s: float | None) -> float:
     return time.monotonic() + left_s - min(max(left_s / 10, 0.02), 0.25)
 
 
+@contextmanager
+def _refusing(context: grpc.ServicerContext) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
+    except (NotReadyError, WorkerLostError):
+        context.abort(grpc.StatusCode.UNAVAILABLE, "The models are not warm. Try again shortly.")
+    except QueueFullError:
+        context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, "The queue is full. Try again shortly.")
+    except TimeoutError:
+        context.abort(grpc.StatusCode.DEADLINE_EXCEEDED, "No answer came before the deadline.")
+
+
 class _Lane(bordergate_pb2_grpc.LaneServicer):
-    def __init__(self, supervisor: Supervisor) -> None:
-        self._supervisor = supervisor
+    def __init__(self, supervisor: Supervisor, profile: Profile) -> None:
+        self._supervisor, self._profile = supervisor, profile
 
     def Verify(  # noqa: N802
         self, request: pb.VerifyRequest, context: grpc.ServicerContext
     ) -> pb.VerifyResponse:
         latest = _latest(context.time_remaining())
-        try:
-            limits.check_page_count(len(request.documents))
+        with _refusing(context):
+            scan = _scan(request)
             limits.check_frame_count(len(request.frames))
-            depth = _file(request, "depth")
-            job = Request(_scan(request), _files("frames", request.frames), date.today(), depth)
+            frames, depth = _files("frames", request.frames), _file(request, "depth")
+            job = Request(scan, frames, date.today(), depth, self._profile.reads_print)
             answer = self._supervisor.verify(job, latest, context.is_active)
-        except InputError as error:
-            context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
-        except NotReadyError:
-            context.abort(
-                grpc.StatusCode.UNAVAILABLE, "The models are not warm. Try again shortly."
-            )
-        except QueueFullError:
-            context.abort(
-                grpc.StatusCode.RESOURCE_EXHAUSTED, "The queue is full. Try again shortly."
-            )
-        except TimeoutError:
-            context.abort(grpc.StatusCode.DEADLINE_EXCEEDED, "No turn came before the deadline.")
         _log.info("record %s: %s in %.0f ms", answer.audit_id, answer.decision, answer.ms)
         return to_message(answer)
+
+    def Examine(  # noqa: N802
+        self, request: pb.ExamineRequest, context: grpc.ServicerContext
+    ) -> pb.ExamineResponse:
+        latest = _latest(context.time_remaining())
+        with _refusing(context):
+            job = ExamineRequest(
+                _scan(request), date.today(), self._profile, request.template[:200]
+            )
+            return report_message(self._supervisor.examine(job, latest, context.is_active))
 
 
 def _grpc_server(settings: Settings) -> grpc.Server:
@@ -133,7 +154,7 @@ def serve(home: Home, settings: Settings, stop: Event) -> None:
         )
         supervisor = stack.enter_context(closing(Supervisor(home, settings, judge, announce)))
         server = _grpc_server(settings)
-        bordergate_pb2_grpc.add_LaneServicer_to_server(_Lane(supervisor), server)
+        bordergate_pb2_grpc.add_LaneServicer_to_server(_Lane(supervisor, profile), server)
         health_pb2_grpc.add_HealthServicer_to_server(status, server)
         reflection.enable_server_reflection(
             [SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME], server

@@ -7,7 +7,15 @@ import rules
 from appliance import VERSION
 from appliance.answer import Answer
 from appliance.lane.stages import Equipment
+from rules.checks import Check
 from rules.profile import Profile
+
+
+def _findings(check: Check) -> list[dict[str, object]]:
+    return [
+        {"rule": each.rule, "result": each.result, "log_only": each.is_log_only}
+        for each in check.findings
+    ]
 
 
 def verification_event(
@@ -29,6 +37,7 @@ def verification_event(
                 "score": check.score,
                 "threshold": check.threshold,
                 **({"signals": check.signals} if check.signals else {}),
+                **({"findings": _findings(check)} if check.findings else {}),
                 "ms": round(check.ms, 2),
             }
             for check in answer.checks
@@ -44,5 +53,6 @@ def verification_event(
             "models": equipment.models,
             "calibrations": equipment.calibrations,
             **({"trust": equipment.trust} if equipment.trust else {}),
+            **({"rule_packs": equipment.rule_packs} if equipment.rule_packs else {}),
         },
     }

@@ -17,12 +17,11 @@ from rules.decision import Decision, decide
 from rules.face_checks import as_trusted_by
 from rules.facts import Gap
 from rules.gaps import without
-from rules.profile import NOT_BUILT, Profile
+from rules.profile import PRINTED, Profile
 
 _log = logging.getLogger(__name__)
 # For the audit log, even when the caller has no time left: enough for one other writer to commit.
 _SHORTEST_WAIT_S = 0.015
-_NOT_BUILT = ("not_built", "This version cannot make this check.")
 
 
 class WorkerLostError(Exception):
@@ -68,7 +67,10 @@ class Judge:
             audit_id=None,
         )
         trust = next((step.trust for step in finished if step.trust), None)
-        return self._recorded(answer, replace(equipment, trust=trust), today, latest)
+        packs = next((step.rule_packs for step in finished if step.rule_packs), None)
+        return self._recorded(
+            answer, replace(equipment, trust=trust, rule_packs=packs), today, latest
+        )
 
     def _timed(self, stage: str, ms: float) -> StageTime:
         return StageTime(stage, ms, self._settings.budget_ms(stage))
@@ -76,12 +78,11 @@ class Judge:
     def _complete(self, made: list[Check], code: str, reason: str) -> tuple[Check, ...]:
         """Account for every check that should have run, or that the profile names."""
         checks = {check.name: as_trusted_by(self._profile, check) for check in made}
-        for stage, names in CHECKS.items():
+        for stage, names in (CHECKS | {"print": (PRINTED,) * self._profile.reads_print}).items():
             for name in names:
                 checks.setdefault(name, Check(name, Result.ABORTED, code, reason, stage=stage))
         for name in self._profile.named:
-            unbuilt = Check(name, Result.NOT_SUPPORTED, *_NOT_BUILT)
-            checks.setdefault(name, unbuilt if name in NOT_BUILT else without(name, Gap.NOT_GIVEN))
+            checks.setdefault(name, without(name, Gap.NOT_GIVEN))
         return tuple(replace(c, level=self._profile.level(c)) for c in checks.values())
 
     def _recorded(self, answer: Answer, equipment: Equipment, today: date, latest: float) -> Answer:

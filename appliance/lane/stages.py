@@ -14,12 +14,14 @@ BUDGETS_MS: dict[str, float] = {
     "lights": 30,
     "chip": 5,
     "seal": 5,
+    "rules": 3,
     "boarding_pass": 60,
     "capture": 30,
     "chip_portrait": 30,
     "match": 60,
     "liveness": 20,
     "copies": 3,
+    "print": 100,
     "audit": 10,
 }
 # Those from `lights` to `boarding_pass` depend on what the reader supplied. Required checks follow
@@ -41,6 +43,7 @@ class Step:
     ms: float
     checks: tuple[Check, ...]
     trust: str | None = None  # the sha256 of the trust store, once a stage has consulted it
+    rule_packs: str | None = None  # a digest of those in force
 
 
 @dataclass(frozen=True)
@@ -51,3 +54,4 @@ class Equipment:
     models: dict[str, dict[str, str]]
     calibrations: dict[str, int]  # the version of each
     trust: str | None = None  # an import can change it between travellers
+    rule_packs: str | None = None

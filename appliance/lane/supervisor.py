@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from queue import Empty, Full, Queue, SimpleQueue
 from threading import Event, Thread
@@ -13,8 +13,9 @@ from appliance.answer import Answer
 from appliance.errors import BordergateError, InputError
 from appliance.lane.judge import Judge, WorkerLostError
 from appliance.lane.process import WorkerProcess
-from appliance.lane.protocol import Finished, Request
+from appliance.lane.protocol import ExamineRequest, Finished, Request
 from appliance.lane.stages import Equipment, Step
+from appliance.report import Report
 from appliance.unit.home import Home
 from appliance.unit.settings import Settings
 
@@ -37,22 +38,31 @@ class QueueFullError(Exception):
 class _Job:
     """Results go to the job that asked for them, so a late one can reach no other traveller."""
 
-    request: Request
+    request: Request | ExamineRequest
+    limit_ms: float
     turn: Future[Equipment] = field(default_factory=Future)
     messages: SimpleQueue[Step | Finished | WorkerLostError] = field(default_factory=SimpleQueue)
 
+    def _next(self, deadline: float) -> Step | Finished:
+        try:
+            message = self.messages.get(timeout=max(deadline - time.monotonic(), 0))
+        except Empty:
+            raise TimeoutError from None
+        if isinstance(message, WorkerLostError):
+            raise message
+        if isinstance(message, Finished) and message.error:
+            raise InputError(message.error)
+        return message
+
     def steps(self, deadline: float) -> Iterator[Step]:
-        with suppress(Empty):
-            while True:
-                message = self.messages.get(timeout=max(deadline - time.monotonic(), 0))
-                if isinstance(message, WorkerLostError):
-                    raise message
-                if isinstance(message, Step):
-                    yield message
-                elif message.error:
-                    raise InputError(message.error)
-                else:
-                    return
+        with suppress(TimeoutError):
+            while isinstance(message := self._next(deadline), Step):
+                yield message
+
+    def report(self, deadline: float) -> Report:
+        message = self._next(deadline)
+        assert isinstance(message, Finished) and message.report
+        return message.report
 
 
 class Supervisor:
@@ -70,8 +80,9 @@ class Supervisor:
         self.first_warm_up: Future[Equipment] = Future()
         self._thread.start()
 
-    def verify(self, request: Request, latest: float, is_wanted: Callable[[], bool]) -> Answer:
-        """Raises TimeoutError if the turn does not come by `latest`, or while it is wanted."""
+    @contextmanager
+    def _turn(self, job: _Job, latest: float, is_wanted: Callable[[], bool]) -> Iterator[Equipment]:
+        """Raises TimeoutError if it does not come by `latest`, or while it is wanted."""
         if time.monotonic() >= latest:
             raise TimeoutError
         if not self._is_ready:
@@ -81,15 +92,26 @@ class Supervisor:
         except Full:
             raise QueueFullError from None
         try:
-            job = _Job(request)
             self._jobs.put(job)
-            equipment = self._await_turn(job, latest, is_wanted)
+            yield self._await_turn(job, latest, is_wanted)
+        finally:
+            self._places.get_nowait()
+
+    def verify(self, request: Request, latest: float, is_wanted: Callable[[], bool]) -> Answer:
+        job = _Job(request, self._settings.deadline_ms)
+        with self._turn(job, latest, is_wanted) as equipment:
             deadline = self._judge.deadline(latest)
             return self._judge.judge(
                 job.steps(deadline), equipment, request.today, deadline, latest
             )
-        finally:
-            self._places.get_nowait()
+
+    def examine(
+        self, request: ExamineRequest, latest: float, is_wanted: Callable[[], bool]
+    ) -> Report:
+        """Raises TimeoutError past the deadline, and WorkerLostError."""
+        job = _Job(request, self._settings.examine_deadline_ms)
+        with self._turn(job, latest, is_wanted):
+            return job.report(min(time.monotonic() + job.limit_ms / 1000, latest))
 
     @property
     def in_hand(self) -> int:
@@ -156,7 +178,7 @@ class Supervisor:
             return
         job.turn.set_result(equipment)
         try:
-            limit_s = self._settings.deadline_ms / 1000 + _STUCK_AFTER_S
+            limit_s = job.limit_ms / 1000 + _STUCK_AFTER_S
             for message in self._worker.examine(job.request, limit_s):
                 job.messages.put(message)
         except WorkerLostError as error:

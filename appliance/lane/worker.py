@@ -8,20 +8,38 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from appliance.document.templates.template import read_templates
 from appliance.errors import BordergateError, InputError
 from appliance.images.footage import Stills
+from appliance.lane.inspection import Inspection
 from appliance.lane.pipeline import Pipeline
-from appliance.lane.protocol import Finished, Request
+from appliance.lane.protocol import ExamineRequest, Finished, Request
 from appliance.unit.home import Home
 from engines.errors import EngineError
 
 _IDLE_S = 1
 
 
-def _answer(pipeline: Pipeline, request: Request, supervisor: Connection) -> None:
+def _answer(
+    pipeline: Pipeline, home: Home, request: Request | ExamineRequest, supervisor: Connection
+) -> None:
     try:
-        live = Stills.of(request.frames, request.depth)
-        for step in pipeline.examine(request.scan, live, request.today).steps():
+        if isinstance(request, ExamineRequest):
+            templates = read_templates(home.rules, request.template)
+            inspection = Inspection(
+                pipeline.engines,
+                request.scan,
+                request.today,
+                home.trust,
+                pipeline.rulebook,
+                templates,
+            )
+            supervisor.send(Finished(report=inspection.report(request.profile)))
+            return
+        examination = pipeline.examine(
+            request.scan, Stills.of(request.frames, request.depth), request.today
+        )
+        for step in examination.steps(reads_print=request.reads_print):
             supervisor.send(step)
         supervisor.send(Finished())
     except InputError as error:
@@ -38,7 +56,7 @@ def _work(supervisor: Connection, home: Home, backend: str | None) -> None:
     trials = set(home.engine_cache.glob("*"))
     try:
         home.check_bundle()
-        pipeline = Pipeline(home.engines(backend), home.trust)
+        pipeline = Pipeline(home.engines(backend), home)
     except (BordergateError, EngineError) as error:
         supervisor.send(Finished(str(error)))
         return
@@ -51,7 +69,7 @@ def _work(supervisor: Connection, home: Home, backend: str | None) -> None:
     while not pipeline.engines.is_lost:
         if not supervisor.poll(_IDLE_S):
             _release_memory()
-        _answer(pipeline, supervisor.recv(), supervisor)
+        _answer(pipeline, home, supervisor.recv(), supervisor)
 
 
 if __name__ == "__main__":

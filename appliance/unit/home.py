@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 
 from appliance.errors import BordergateError
+from appliance.text import decoded
 from appliance.unit.bundles.shelf import NO_BUNDLE, Shelf
 from appliance.unit.location import SOCKET_NAME, home_path
 from appliance.unit.settings import Settings
@@ -126,7 +127,7 @@ class Home:
             )
         path = paths[name.lower()]
         try:
-            return parse_profile(path.stem, path.read_text("utf-8-sig"))
+            return parse_profile(path.stem, decoded(path.read_bytes()))
         except ValueError as error:
             raise BordergateError(f"{path}: {error}.") from error
 

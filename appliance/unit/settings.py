@@ -23,6 +23,7 @@ class Settings(_Table, frozen=True):
     profile: str = "gate"
     backend: str | None = None
     deadline_ms: Annotated[float, Field(gt=0, le=600_000)] = 5000
+    examine_deadline_ms: Annotated[float, Field(gt=0, le=600_000)] = 60_000
     queue_length: Annotated[int, Field(ge=0, le=64)] = 8
     budgets_ms: dict[str, PositiveFloat] = {}
     acceptance: AcceptanceLimits = AcceptanceLimits()

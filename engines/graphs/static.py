@@ -68,7 +68,10 @@ def _folded(model: onnx.ModelProto) -> onnx.ModelProto:
 
 
 def fix(path: Path, shape: Sequence[int]) -> onnx.ModelProto:
-    model = onnx.load(path)
+    return fixed(onnx.load(path), shape)
+
+
+def fixed(model: onnx.ModelProto, shape: Sequence[int]) -> onnx.ModelProto:
     opset = max(entry.version for entry in model.opset_import if entry.domain in ("", "ai.onnx"))
     if opset > _LATEST_OPSET:
         raise ValueError(f"Save the model with opset {_LATEST_OPSET} or earlier.")

@@ -9,8 +9,9 @@ import numpy as np
 
 from appliance.errors import InputError
 from appliance.images.footage import is_video, pictures_among
+from appliance.table import YES_OR_NO, Table, read_table
 from engines.frame import Floats
-from export.evaluate.table import YES_OR_NO, Table, as_word, read_table
+from rules.typed import as_word
 
 _IDIAP = ("is_bonafide", "attack_type", "score")
 _IS_ATTACK = {

@@ -10,8 +10,9 @@ from scipy.sparse.csgraph import connected_components
 
 from appliance.errors import InputError
 from appliance.images.footage import pictures_among
+from appliance.table import YES_OR_NO, Table, read_table
 from engines.frame import Floats
-from export.evaluate.table import YES_OR_NO, Table, as_word, read_table
+from rules.typed import as_word
 
 MOST_PAIRS = 100_000_000
 _MOST_GROUPS = 200

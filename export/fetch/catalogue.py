@@ -13,12 +13,18 @@ from engines.pack import Input
 class Origin(BaseModel, frozen=True, extra="forbid"):
     file: str
     sha256: str
-    folders: list[str]
+    folders: list[str] = []
+    package: str = ""  # or the folder, within one that is installed with bordergate
     licence: str
-    converter: Literal["onnx", "minifasnet"]
+    converter: Literal["onnx", "minifasnet", "ppocr_detector", "ppocr_reader"]
     input: Input
     calibration: dict[str, float]
     common_directions: list[list[float]] = []
+    scripts: list[str] = []
+
+    @property
+    def address(self) -> str:
+        return f"{self.package or self.folders[0]}/{self.file}"
 
     @property
     def digest(self) -> str:

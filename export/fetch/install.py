@@ -12,12 +12,18 @@ from filelock import FileLock
 from engines.errors import EngineError
 from engines.files import write_atomically
 from engines.pack import MANIFEST, Entry, Manifest, read_pack
+from export.fetch import ppocr
 from export.fetch.catalogue import Catalogue, Origin
 from export.fetch.minifasnet import minifasnet_to_onnx
-from export.fetch.sources import Source, UnavailableError
+from export.fetch.sources import Source, UnavailableError, from_package
 from export.fetch.tidy import tidy_onnx
 
-_CONVERTERS = {"onnx": tidy_onnx, "minifasnet": minifasnet_to_onnx}
+_CONVERTERS = {
+    "onnx": tidy_onnx,
+    "minifasnet": minifasnet_to_onnx,
+    "ppocr_detector": ppocr.detector,
+    "ppocr_reader": ppocr.reader,
+}
 
 
 def write_manifest(folder: Path, entries: Mapping[str, Entry]) -> None:
@@ -44,24 +50,23 @@ def is_installed(folder: Path, origins: Mapping[str, Origin]) -> bool:
         return False
 
 
+def _install(folder: Path, role: str, origin: Origin, data: bytes) -> Entry:
+    model = _CONVERTERS[origin.converter](data, origin.input.shape)
+    return write_model(
+        folder,
+        role,
+        model.SerializeToString(),
+        source=origin.address,
+        origin=origin.digest,
+        alphabet=ppocr.alphabet(model),
+        **origin.model_dump(include=set(Entry.model_fields) - {"file", "sha256"}),
+    )
+
+
 def _stage(folder: Path, origins: Mapping[str, Origin], source: Source) -> None:
-    files = {role: source(origin) for role, origin in origins.items()}
+    files = {role: (from_package if o.package else source)(o) for role, o in origins.items()}
     folder.mkdir(parents=True)
-    entries = {
-        role: write_model(
-            folder,
-            role,
-            _CONVERTERS[origin.converter](files[role], origin.input.shape).SerializeToString(),
-            source=f"{origin.folders[0]}/{origin.file}",
-            origin=origin.digest,
-            licence=origin.licence,
-            input=origin.input,
-            calibration=origin.calibration,
-            common_directions=origin.common_directions,
-        )
-        for role, origin in origins.items()
-    }
-    write_manifest(folder, entries)
+    write_manifest(folder, {r: _install(folder, r, o, files[r]) for r, o in origins.items()})
 
 
 @contextmanager

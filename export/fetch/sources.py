@@ -1,8 +1,10 @@
-"""The two places that a maker's file can come from. Both give only bytes with the pinned hash."""
+"""The places that a maker's file can come from. Each gives only bytes with the pinned hash."""
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from http.client import HTTPException
+from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 from typing import TypeAlias
 from urllib.error import HTTPError, URLError
@@ -27,6 +29,16 @@ def _is_pinned(data: bytes, origin: Origin) -> bool:
     return hashlib.sha256(data).hexdigest() == origin.sha256
 
 
+def from_package(origin: Origin) -> bytes:
+    """The package is not imported."""
+    name = origin.package.partition("/")[0]
+    with suppress(PackageNotFoundError, OSError):
+        path = Path(str(distribution(name).locate_file(origin.address)))
+        if _is_pinned(data := path.read_bytes(), origin):
+            return data
+    raise UnavailableError(f"{name} lacks the pinned {origin.file}. Reinstall bordergate")
+
+
 def folder_source(folder: Path) -> Source:
     if not folder.is_dir():
         raise BordergateError(f"{folder}: no such folder. Give --from the folder of model files.")
@@ -38,7 +50,7 @@ def folder_source(folder: Path) -> Source:
         if not _is_pinned(data := path.read_bytes(), origin):
             raise BordergateError(
                 f"{path}: wrong sha256, so this is not the makers' file. Nothing was installed. "
-                f"Get it again from {origin.folders[0]}/{origin.file}"
+                f"Get it again from {origin.address}"
             )
         return data
 

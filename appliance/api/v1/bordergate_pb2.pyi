@@ -83,7 +83,7 @@ class VerifyResponse(_message.Message):
     def __init__(self, decision: _Optional[_Union[Decision, str]] = ..., prompt: _Optional[str] = ..., prompt_text: _Optional[str] = ..., checks: _Optional[_Iterable[_Union[Check, _Mapping]]] = ..., stages: _Optional[_Iterable[_Union[Stage, _Mapping]]] = ..., ms: _Optional[float] = ..., backend: _Optional[str] = ..., profile: _Optional[str] = ..., audit_id: _Optional[int] = ...) -> None: ...
 
 class Check(_message.Message):
-    __slots__ = ("name", "result", "code", "reason", "score", "threshold", "stage", "ms", "prompt", "level", "signals")
+    __slots__ = ("name", "result", "code", "reason", "score", "threshold", "stage", "ms", "prompt", "level", "signals", "findings")
     class SignalsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -102,6 +102,7 @@ class Check(_message.Message):
     PROMPT_FIELD_NUMBER: _ClassVar[int]
     LEVEL_FIELD_NUMBER: _ClassVar[int]
     SIGNALS_FIELD_NUMBER: _ClassVar[int]
+    FINDINGS_FIELD_NUMBER: _ClassVar[int]
     name: str
     result: Result
     code: str
@@ -113,7 +114,137 @@ class Check(_message.Message):
     prompt: str
     level: str
     signals: _containers.ScalarMap[str, float]
-    def __init__(self, name: _Optional[str] = ..., result: _Optional[_Union[Result, str]] = ..., code: _Optional[str] = ..., reason: _Optional[str] = ..., score: _Optional[float] = ..., threshold: _Optional[float] = ..., stage: _Optional[str] = ..., ms: _Optional[float] = ..., prompt: _Optional[str] = ..., level: _Optional[str] = ..., signals: _Optional[_Mapping[str, float]] = ...) -> None: ...
+    findings: _containers.RepeatedCompositeFieldContainer[Finding]
+    def __init__(self, name: _Optional[str] = ..., result: _Optional[_Union[Result, str]] = ..., code: _Optional[str] = ..., reason: _Optional[str] = ..., score: _Optional[float] = ..., threshold: _Optional[float] = ..., stage: _Optional[str] = ..., ms: _Optional[float] = ..., prompt: _Optional[str] = ..., level: _Optional[str] = ..., signals: _Optional[_Mapping[str, float]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ...) -> None: ...
+
+class Finding(_message.Message):
+    __slots__ = ("rule", "result", "message", "evidence", "is_log_only", "row")
+    RULE_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    IS_LOG_ONLY_FIELD_NUMBER: _ClassVar[int]
+    ROW_FIELD_NUMBER: _ClassVar[int]
+    rule: str
+    result: Result
+    message: str
+    evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
+    is_log_only: bool
+    row: int
+    def __init__(self, rule: _Optional[str] = ..., result: _Optional[_Union[Result, str]] = ..., message: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., is_log_only: _Optional[bool] = ..., row: _Optional[int] = ...) -> None: ...
+
+class Evidence(_message.Message):
+    __slots__ = ("name", "value", "box")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    BOX_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    value: str
+    box: Box
+    def __init__(self, name: _Optional[str] = ..., value: _Optional[str] = ..., box: _Optional[_Union[Box, _Mapping]] = ...) -> None: ...
+
+class Box(_message.Message):
+    __slots__ = ("x0", "y0", "x1", "y1", "page")
+    X0_FIELD_NUMBER: _ClassVar[int]
+    Y0_FIELD_NUMBER: _ClassVar[int]
+    X1_FIELD_NUMBER: _ClassVar[int]
+    Y1_FIELD_NUMBER: _ClassVar[int]
+    PAGE_FIELD_NUMBER: _ClassVar[int]
+    x0: int
+    y0: int
+    x1: int
+    y1: int
+    page: int
+    def __init__(self, x0: _Optional[int] = ..., y0: _Optional[int] = ..., x1: _Optional[int] = ..., y1: _Optional[int] = ..., page: _Optional[int] = ...) -> None: ...
+
+class ExamineRequest(_message.Message):
+    __slots__ = ("documents", "template", "infrared", "ultraviolet", "chip", "clone_check")
+    class ChipEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: bytes
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
+    DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    TEMPLATE_FIELD_NUMBER: _ClassVar[int]
+    INFRARED_FIELD_NUMBER: _ClassVar[int]
+    ULTRAVIOLET_FIELD_NUMBER: _ClassVar[int]
+    CHIP_FIELD_NUMBER: _ClassVar[int]
+    CLONE_CHECK_FIELD_NUMBER: _ClassVar[int]
+    documents: _containers.RepeatedScalarFieldContainer[bytes]
+    template: str
+    infrared: bytes
+    ultraviolet: bytes
+    chip: _containers.ScalarMap[str, bytes]
+    clone_check: Result
+    def __init__(self, documents: _Optional[_Iterable[bytes]] = ..., template: _Optional[str] = ..., infrared: _Optional[bytes] = ..., ultraviolet: _Optional[bytes] = ..., chip: _Optional[_Mapping[str, bytes]] = ..., clone_check: _Optional[_Union[Result, str]] = ...) -> None: ...
+
+class ExamineResponse(_message.Message):
+    __slots__ = ("is_sound", "checks", "template", "fields", "rows", "lines", "details", "ms")
+    class FieldsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Value, _Mapping]] = ...) -> None: ...
+    IS_SOUND_FIELD_NUMBER: _ClassVar[int]
+    CHECKS_FIELD_NUMBER: _ClassVar[int]
+    TEMPLATE_FIELD_NUMBER: _ClassVar[int]
+    FIELDS_FIELD_NUMBER: _ClassVar[int]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    LINES_FIELD_NUMBER: _ClassVar[int]
+    DETAILS_FIELD_NUMBER: _ClassVar[int]
+    MS_FIELD_NUMBER: _ClassVar[int]
+    is_sound: bool
+    checks: _containers.RepeatedCompositeFieldContainer[Check]
+    template: str
+    fields: _containers.MessageMap[str, Value]
+    rows: _containers.RepeatedCompositeFieldContainer[Row]
+    lines: _containers.RepeatedCompositeFieldContainer[Value]
+    details: _containers.RepeatedCompositeFieldContainer[Detail]
+    ms: float
+    def __init__(self, is_sound: _Optional[bool] = ..., checks: _Optional[_Iterable[_Union[Check, _Mapping]]] = ..., template: _Optional[str] = ..., fields: _Optional[_Mapping[str, Value]] = ..., rows: _Optional[_Iterable[_Union[Row, _Mapping]]] = ..., lines: _Optional[_Iterable[_Union[Value, _Mapping]]] = ..., details: _Optional[_Iterable[_Union[Detail, _Mapping]]] = ..., ms: _Optional[float] = ...) -> None: ...
+
+class Value(_message.Message):
+    __slots__ = ("words", "date", "amount", "text", "box", "status", "note")
+    WORDS_FIELD_NUMBER: _ClassVar[int]
+    DATE_FIELD_NUMBER: _ClassVar[int]
+    AMOUNT_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    BOX_FIELD_NUMBER: _ClassVar[int]
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    words: str
+    date: str
+    amount: str
+    text: str
+    box: Box
+    status: str
+    note: str
+    def __init__(self, words: _Optional[str] = ..., date: _Optional[str] = ..., amount: _Optional[str] = ..., text: _Optional[str] = ..., box: _Optional[_Union[Box, _Mapping]] = ..., status: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
+
+class Row(_message.Message):
+    __slots__ = ("cells",)
+    class CellsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Value, _Mapping]] = ...) -> None: ...
+    CELLS_FIELD_NUMBER: _ClassVar[int]
+    cells: _containers.MessageMap[str, Value]
+    def __init__(self, cells: _Optional[_Mapping[str, Value]] = ...) -> None: ...
+
+class Detail(_message.Message):
+    __slots__ = ("kind", "box")
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    BOX_FIELD_NUMBER: _ClassVar[int]
+    kind: str
+    box: Box
+    def __init__(self, kind: _Optional[str] = ..., box: _Optional[_Union[Box, _Mapping]] = ...) -> None: ...
 
 class Stage(_message.Message):
     __slots__ = ("name", "ms", "budget_ms")

@@ -39,6 +39,11 @@ class LaneStub:
                 request_serializer=appliance_dot_api_dot_v1_dot_bordergate__pb2.VerifyRequest.SerializeToString,
                 response_deserializer=appliance_dot_api_dot_v1_dot_bordergate__pb2.VerifyResponse.FromString,
                 _registered_method=True)
+        self.Examine = channel.unary_unary(
+                '/bordergate.v1.Lane/Examine',
+                request_serializer=appliance_dot_api_dot_v1_dot_bordergate__pb2.ExamineRequest.SerializeToString,
+                response_deserializer=appliance_dot_api_dot_v1_dot_bordergate__pb2.ExamineResponse.FromString,
+                _registered_method=True)
 
 
 class LaneServicer:
@@ -60,6 +65,17 @@ class LaneServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Examine(self, request, context):
+        """Runs every document check, and reads the print, with no face. It decides nothing and leaves no
+        record. It takes its turn among the travellers, who wait for as long as it runs.
+
+        Its errors are those of Verify. INVALID_ARGUMENT also covers an unknown or damaged template,
+        DEADLINE_EXCEEDED the setting examine_deadline_ms, and UNAVAILABLE a worker that stopped.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_LaneServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -67,6 +83,11 @@ def add_LaneServicer_to_server(servicer, server):
                     servicer.Verify,
                     request_deserializer=appliance_dot_api_dot_v1_dot_bordergate__pb2.VerifyRequest.FromString,
                     response_serializer=appliance_dot_api_dot_v1_dot_bordergate__pb2.VerifyResponse.SerializeToString,
+            ),
+            'Examine': grpc.unary_unary_rpc_method_handler(
+                    servicer.Examine,
+                    request_deserializer=appliance_dot_api_dot_v1_dot_bordergate__pb2.ExamineRequest.FromString,
+                    response_serializer=appliance_dot_api_dot_v1_dot_bordergate__pb2.ExamineResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -96,6 +117,33 @@ class Lane:
             '/bordergate.v1.Lane/Verify',
             appliance_dot_api_dot_v1_dot_bordergate__pb2.VerifyRequest.SerializeToString,
             appliance_dot_api_dot_v1_dot_bordergate__pb2.VerifyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Examine(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/bordergate.v1.Lane/Examine',
+            appliance_dot_api_dot_v1_dot_bordergate__pb2.ExamineRequest.SerializeToString,
+            appliance_dot_api_dot_v1_dot_bordergate__pb2.ExamineResponse.FromString,
             options,
             channel_credentials,
             insecure,

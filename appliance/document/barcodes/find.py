@@ -27,15 +27,24 @@ _GLANCE_PX, _SMALLEST_SEAL_PX, _QUIET_PX = (400, 280), 21, 8
 # That gives the smallest module of Doc 9303 four pixels.
 _CLOSEST_LOOK = 4
 _SKEW_PX, _LARGEST_CANVAS = 1200, 3
+_UNMOVED = np.eye(2, 3)
 
 
-def _read(grey: Pixels, formats: zxingcpp.BarcodeFormats) -> list[Code]:
-    found = zxingcpp.read_barcodes(grey, formats, try_invert=False)
-    return [Code(each.symbology.name, each.bytes) for each in found]
+def _read(grey: Pixels, formats: zxingcpp.BarcodeFormats, back: Floats = _UNMOVED) -> list[Code]:
+    """`back` takes a point of `grey` to the picture that it was made from."""
+    codes = []
+    for each in zxingcpp.read_barcodes(grey, formats, try_invert=False):
+        at = each.position
+        points = [
+            (p.x, p.y, 1) for p in (at.top_left, at.top_right, at.bottom_right, at.bottom_left)
+        ]
+        corners = tuple(map(tuple, (points @ back.T).tolist()))
+        codes.append(Code(each.symbology.name, each.bytes, corners))
+    return codes
 
 
-def _straightened(grey: Pixels) -> Pixels:
-    """Turned so that its commonest edges are level or upright."""
+def _straightened(grey: Pixels) -> tuple[Pixels, Floats]:
+    """Turned so that its commonest edges are level or upright; and the way back."""
     scale = min(_SKEW_PX / max(grey.shape), 1)
     size = [max(round(side * scale), 1) for side in grey.shape[::-1]]
     small = cv2.GaussianBlur(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), (0, 0), 1)
@@ -50,16 +59,17 @@ def _straightened(grey: Pixels) -> Pixels:
     shrink = min(math.sqrt(_LARGEST_CANVAS * grey.size / np.ptp(corners, axis=0).prod()), 1)
     turn, corners = turn * shrink, corners * shrink
     turn[:, 2] = -corners.min(axis=0)
-    return cv2.warpAffine(grey, turn, np.ptp(corners, axis=0).clip(1).astype(int).tolist())
+    size = np.ptp(corners, axis=0).clip(1).astype(int).tolist()
+    return cv2.warpAffine(grey, turn, size), cv2.invertAffineTransform(turn)
 
 
-def _codes_on(page: Frame, formats: zxingcpp.BarcodeFormats) -> list[Code]:
+def codes_on(page: Frame, formats: zxingcpp.BarcodeFormats) -> list[Code]:
     """zxing-cpp reads PDF417 only if it is nearly level, and not as a dark screen shows it."""
     grey = cv2.cvtColor(page.pixels, cv2.COLOR_RGB2GRAY)
     found = _read(grey, formats)
     if all(code.kind is Kind.OTHER for code in found):
-        level = _straightened(grey)
-        found += _read(level, formats) or _read(255 - level, formats)
+        level, back = _straightened(grey)
+        found += _read(level, formats, back) or _read(255 - level, formats, back)
     return found
 
 
@@ -72,7 +82,7 @@ def codes_in(file: ImageFile, formats: zxingcpp.BarcodeFormats) -> tuple[list[Co
             return codes, []
         cause = "not an image, nor the text of a boarding pass, a driving licence or a seal."
         raise NotAnImageError(cause, file.name) from None
-    found = (code for page in pages for code in _codes_on(page, formats))
+    found = (code for page in pages for code in codes_on(page, formats))
     return list(dict.fromkeys(found)), pages
 
 

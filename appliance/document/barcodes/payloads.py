@@ -31,6 +31,7 @@ class Kind(StrEnum):
 class Code:
     symbology: str | None  # None for a scanner's text
     payload: bytes = field(repr=False)
+    corners: tuple[tuple[float, float], ...] = field(default=(), compare=False)  # in its picture
 
     @property
     def text(self) -> str:

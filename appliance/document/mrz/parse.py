@@ -19,7 +19,7 @@ from appliance.document.mrz.layouts import (
 from appliance.errors import InputError
 from rules.facts import Field, Mrz, Status
 
-_STATES = frozenset(
+STATES = frozenset(
     re.sub("#.*", "", (Path(__file__).parent / "states.txt").read_text("utf-8")).split()
 )
 # BSI TR-03135: a two-digit year of expiry is in the future if it is within this many years.
@@ -45,7 +45,7 @@ def _name(text: str) -> Field:
 
 def _state(text: str) -> Field:
     code = text.rstrip(FILLER)
-    return _field(code, code in _STATES, Status.UNKNOWN_CODE)
+    return _field(code, code in STATES, Status.UNKNOWN_CODE)
 
 
 def _date(text: str, latest: tuple[int, int, int]) -> Field:

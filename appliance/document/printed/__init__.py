@@ -1,0 +1,1 @@
+"""A travel document's printed fields against its MRZ, with no template."""

@@ -1,0 +1,1 @@
+"""Templates: keywords that know a type of document, and masks where its values lie."""

@@ -1,0 +1,1 @@
+"""Printed text: where its lines are, and what they say."""

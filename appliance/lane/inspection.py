@@ -1,0 +1,166 @@
+"""Every check of one document, and all that its pages say. No face, and no decision."""
+
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import date
+from functools import cached_property, partial
+from pathlib import Path
+
+from appliance.chip.errors import attempt
+from appliance.document.barcodes.find import EVERY_FORMAT, codes_on
+from appliance.document.barcodes.licence import parse_licence
+from appliance.document.barcodes.payloads import Code, Kind
+from appliance.document.faces import faces_on
+from appliance.document.mrz import reader
+from appliance.document.outline import find as outline
+from appliance.document.printed import search
+from appliance.document.scan import Scan
+from appliance.document.templates.extraction import Extraction, extract
+from appliance.document.templates.template import Template
+from appliance.document.text.sheet import box_around
+from appliance.document.text.transcript import Transcript, transcribe
+from appliance.face.detection import Face
+from appliance.lane.document import DocumentExamination
+from appliance.lane.running import run_stage
+from appliance.lane.stages import Step
+from appliance.report import Detail, Report
+from appliance.rulebook.book import Rulebook
+from engines.store import EngineStore
+from rules.checks import Check, Result
+from rules.facts import Gap
+from rules.profile import LISTS, PRINTED, Profile
+from rules.tactical.record import Fields, Record, Value
+from rules.text_checks import check_template, check_text, no_template
+
+ROLES = (*outline.ROLES, *reader.ROLES, *search.ROLES, "face_detector")
+
+
+class Inspection(DocumentExamination):
+    def __init__(
+        self,
+        engines: EngineStore,
+        scan: Scan,
+        today: date,
+        trust: Path | None = None,
+        rulebook: Rulebook | None = None,
+        templates: Mapping[str, Template] | None = None,
+    ) -> None:
+        super().__init__(engines, scan, today, trust, rulebook)
+        self._templates = templates or {}
+
+    @cached_property
+    def transcripts(self) -> list[Transcript]:
+        return [transcribe(self._engines, page, number) for number, page in enumerate(self.pages)]
+
+    @cached_property
+    def lines(self) -> list[Value]:
+        return [
+            Value(line.text, line.text, page.box(line.quad))
+            for page in self.transcripts
+            for line in page.lines
+            if page.is_legible(line)
+        ]
+
+    @cached_property
+    def extraction(self) -> Extraction | None:
+        return extract(self._engines, self._templates, self.transcripts, self._today)
+
+    @cached_property
+    def codes(self) -> list[list[Code]]:
+        return [list(dict.fromkeys(codes_on(page.frame, EVERY_FORMAT))) for page in self.pages]
+
+    @cached_property
+    def faces(self) -> list[list[Face]]:
+        return [faces_on(self._engines["face_detector"], page.frame) for page in self.pages]
+
+    def _known(self, fact: str) -> bool:
+        return bool(vars(self).get(fact))
+
+    def _licence(self) -> Fields:
+        for number, codes in enumerate(self.codes):
+            for code in (code for code in codes if code.kind is Kind.LICENCE):
+                if isinstance(fields := attempt(partial(parse_licence, code.text)), dict):
+                    box = box_around(code.corners, number)
+                    return {
+                        k: Value(v, v, box) for k, v in fields.items() if v and isinstance(v, str)
+                    }
+        return {}
+
+    @cached_property
+    def record(self) -> Record:
+        """With what the stages before it have found. One that failed has its own check."""
+        record = super().record
+        sources = {**record.sources, "barcode": self._licence()}
+        record = replace(record, sources=sources, lines=self.lines if self._known("lines") else ())
+        if not (self._known("extraction") and (found := self.extraction)):
+            return record
+        sources["page"] = {k: v for k, v in found.fields.items() if v.status != "empty"}
+        sources["doc"] = {"template": Value(found.name)}
+        return replace(record, rows=found.rows, is_newest_first=found.template.newest_first)
+
+    def _check_text(self) -> list[Check]:
+        return [check_text(len(self.lines), any(p.has_unknown_script for p in self.transcripts))]
+
+    def _check_template(self) -> list[Check]:
+        if not self._templates or (found := self.extraction) is None:
+            return [no_template(len(self._templates))]
+        strays = [page.number for page in self.transcripts if page.number not in found.fits]
+        rows = found.rows if found.template.columns else None
+        return [check_template(found.name, found.fields, rows, strays)]
+
+    def _steps(self) -> Iterator[Step]:
+        yield from self._reading_steps()
+        yield from self._security_steps()
+        yield self._print_step()
+        yield run_stage("text", self._check_text, ["text"])
+        yield run_stage("template", self._check_template, ["template"])
+        yield self._rules_step()
+        yield run_stage("copies", self._check_copies)
+        yield run_stage("details", lambda: self.faces)
+
+    def _details(self) -> Iterator[Detail]:
+        for number, faces in enumerate(self.faces if self._known("faces") else ()):
+            yield from (Detail("face", box_around(face.box, number)) for face in faces)
+        for number, codes in enumerate(self.codes if self._known("codes") else ()):
+            yield from (Detail("barcode", box_around(code.corners, number)) for code in codes)
+        if self._known("extraction") and self.extraction:
+            yield from (Detail("signature", box) for box in self.extraction.signatures)
+
+    def report(self, profile: Profile) -> Report:
+        """Raises InputError for a file that cannot be read."""
+        started = time.perf_counter()
+        made = [check for step in self._steps() for check in step.checks]
+        found = self.extraction if self._known("extraction") else None
+        is_breeder = found and self.has("mrz") and self.mrz[0].gap is Gap.NO_MRZ
+        checks = tuple(
+            replace(check, level=profile.level(check))
+            for check in made
+            if not (
+                is_breeder
+                and (check.stage == "copies" or (check.code == Gap.NO_MRZ and check.name != LISTS))
+            )
+        )
+        fields = {
+            **(found.fields if found else {}),
+            **(self.record.doc if self._known("record") else {}),
+        }
+        fields.pop("template", None)
+        wanted = {
+            LISTS,
+            *(["template"] if found else []),
+            *([] if is_breeder else ["mrz", PRINTED]),
+        }
+        return Report(
+            not any(
+                profile.is_stopped_by(c) or (c.name in wanted and c.result is not Result.PASSED)
+                for c in checks
+            ),
+            checks,
+            found.name if found else None,
+            fields,
+            tuple(found.rows if found else ()),
+            tuple(self.lines if self._known("lines") else ()),
+            tuple(self._details()),
+            (time.perf_counter() - started) * 1000,
+        )

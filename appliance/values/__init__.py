@@ -1,0 +1,1 @@
+"""Dates and amounts, as documents print them and people type them."""

@@ -1,0 +1,1 @@
+"""Mines genuine records for rules that they all keep."""

@@ -1,0 +1,62 @@
+"""Printed names in the letters of an MRZ, by Doc 9303's transliteration."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from itertools import islice, product
+
+from anyascii import anyascii
+
+Variants = Mapping[str, Sequence[str]]
+# Where an issuer has a choice. Any other letter loses its marks.
+VARIANTS: Variants = {
+    "Ä": ("AE", "A"),
+    "Å": ("AA", "A"),
+    "Ö": ("OE", "O"),
+    "Ø": ("OE", "O"),
+    "Ő": ("OE", "O"),
+    "Ü": ("UE", "U", "UXX"),
+    "Ű": ("UE", "U"),
+    "Ñ": ("N", "NXX"),
+    "Đ": ("D", "DJ"),
+    "Ə": ("A", "E"),
+}
+_MOST_SPELLINGS = 512
+_SHORTEST_CUT = 15
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text.upper()))
+
+
+def _ascii(text: str) -> str:
+    return re.sub("[^A-Z0-9]", "", anyascii(text).upper())
+
+
+def spellings(word: str, variants: Variants = VARIANTS) -> set[str]:
+    """Each way in which an MRZ may have this word, which is in capitals."""
+    choices = [variants.get(letter) or [_ascii(letter)] for letter in word]
+    return {"".join(each) for each in islice(product(*choices), _MOST_SPELLINGS)}
+
+
+def name_key(name: str) -> str:
+    """The same for every transliteration of a name, and for a few other names too."""
+    letters = "".join(VARIANTS.get(c, [_ascii(c)])[0] for c in "".join(words_of(name)))
+    return re.sub("(?<=[AOU])[AE]+|(?<=[NU])XX|(?<=D)J", "", letters)
+
+
+def same_name(one: str, other: str) -> bool:
+    """Either may leave out later words, or be cut short if it is long."""
+    shorter, longer = sorted((one, other), key=lambda name: len(name_key(name)))
+    key, words = name_key(shorter), words_of(longer)
+    starts = {name_key("".join(words[:count])) for count in range(1, len(words) + 1)}
+    return key in starts or (len(key) >= _SHORTEST_CUT and name_key(longer).startswith(key))
+
+
+def number_key(number: str) -> str:
+    """Without separators, and with the letters that print like digits as digits."""
+    return _ascii(number).replace("O", "0").replace("I", "1")
+
+
+def same_number(one: str, other: str) -> bool:
+    return number_key(one) == number_key(other)

@@ -1,0 +1,1 @@
+"""Tactical rules: packs of CEL expressions over a document's fields."""
