@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SIMULATOR := .cache/simulated-cuda
 
-.PHONY: setup demo smoke lint test test-quick test-all test-simulated test-gpu fuzz benchmarks pins proto
+.PHONY: setup demo smoke lint test test-quick test-all test-simulated test-gpu fuzz benchmarks months pins proto
 
 setup: .venv/.has-unit
 
@@ -16,6 +16,8 @@ $(BIN)/python:
 .venv/.has-dev: PINS := $(shell grep -E '^(cuda-bindings|nvidia-cuda-nvrtc)==' deploy/constraints.txt)
 # Peers whose own requirements would bring a second OpenCV, or an old torch.
 .venv/.has-dev: BARE := insightface==2.1
+# Its own torchvision would replace that torch.
+.venv/.has-train: BARE := easyocr==1.7.2 torchvision==0.28.0
 .venv/.has-peers: BARE := facenet-pytorch==2.6.0
 .PRECIOUS: .venv/.has-%
 .venv/.has-%: pyproject.toml | $(BIN)/python
@@ -76,6 +78,13 @@ benchmarks: setup .venv/.has-peers .venv/.has-examiner
 	$(BIN)/python -m benchmarks.precision
 	$(BIN)/python -m benchmarks.chip
 	$(BIN)/python -m benchmarks.barcodes
+	$(BIN)/python -m benchmarks.printed
+	$(BIN)/python -m benchmarks.tables
+	$(BIN)/python -m benchmarks.fields
+	$(BIN)/python -m benchmarks.discovery
+
+months: setup
+	$(BIN)/python -m appliance.values.months
 
 # JetPack 7.2 has CUDA 13.2.
 pins: .venv/.has-dev

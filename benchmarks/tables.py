@@ -114,7 +114,7 @@ def main(
             counts.update(baseline_right=_on_a_fixed_grid(layout, page, rows) if with_peer else 0)
             times = f"{report.ms / 1000:.1f} s, rapidocr {time.perf_counter() - started:.1f} s"
             print(
-                f"{name}, {layout.locale}, {layout.ruling}, {count} rows: {times}; {len(errors)} errors {errors[:4]}"
+                f"{name}, {layout.locale}, {count} rows: {times}; {len(errors)} errors", *errors[:4]
             )
     print(dict(counts), f"{1 - (counts['unread'] + counts['wrong']) / counts['cells']:.2%} right")
 

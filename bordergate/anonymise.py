@@ -21,7 +21,7 @@ def anonymise(
     from itertools import count
 
     from appliance.document.anonymise import anonymised
-    from appliance.document.faces import FAINT, faces_on
+    from appliance.document.faces import faint_faces
     from appliance.document.scan import Scan
     from appliance.document.templates.extraction import best_fit
     from appliance.document.templates.template import read_templates
@@ -37,10 +37,10 @@ def anonymise(
 
     def work(path: Path) -> tuple[Row, bool]:
         seen = Inspection(engines, Scan.read([path]), date.today())
-        found, portrait = best_fit(templates, seen.transcripts), seen.portrait
+        portrait, found = seen.portrait, best_fit(templates, seen.transcripts)
         known, written = [portrait.face, *portrait.ghosts] if portrait else [], []
         for page, transcript, codes in zip(seen.pages, seen.transcripts, seen.codes, strict=True):
-            faces = faces_on(engines["face_detector"], page.frame, FAINT)
+            faces = [*faint_faces(engines["face_detector"], page.frame, transcript.sheet.corners)]
             faces += [face for face in known if face.frame is page.frame]
             fit = found.fits.get(transcript.number) if found else None
             written.append(next(names))

@@ -14,6 +14,7 @@ from bordergate.output import GOOD, NOT_GOOD, emit, say
 
 _WITHOUT = {
     "face": "Even the holder was referred: with no face weights, nobody is admitted.",
+    "text": "With no text pack, `checkin` admits nobody and `examine` reads no print.",
     "liveness": "Liveness rested on a second opinion alone, which no other profile admits on.",
 }
 _WAYS_ON = """Two ways on:
@@ -74,7 +75,7 @@ def demo(
     tell()
     show_verdict(verdict, stderr=as_json)
     if missing:
-        tell(_WITHOUT["face" if "face" in missing else "liveness"], "yellow")
+        tell(_WITHOUT[min(missing)], "yellow")
         tell("Install a bundle that has them." if home.has_bundle else _WAYS_ON)
     # The import has a record too.
     raise typer.Exit(GOOD if verdict.valid and verdict.records == len(queue) + 1 else NOT_GOOD)

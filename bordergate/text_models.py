@@ -78,8 +78,8 @@ def field(
     base: Annotated[
         str, typer.Option(metavar="READER", help="default, or an exported one such as arabic.")
     ] = "default",
-    samples: Annotated[int, typer.Option(min=100, max=200_000)] = 16_000,
-    epochs: Annotated[int, typer.Option(min=1, max=100)] = 6,
+    samples: Annotated[int, typer.Option(min=100, max=200_000)] = 20_000,
+    epochs: Annotated[int, typer.Option(min=1, max=100)] = 4,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:

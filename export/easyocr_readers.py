@@ -19,10 +19,20 @@ from export.train.loop import to_onnx
 INPUT = Input(width=384, height=64, channels="grey", border="edge")
 # By EasyOCR's name for each model. Every one also reads English.
 _SCRIPTS = {
-    **{"english": "Latn", "latin": "Latn", "arabic": "Arab", "cyrillic": "Cyrl", "thai": "Thai"},
-    **{"devanagari": "Deva", "bengali": "Beng", "korean": "Kore", "japanese": "Jpan"},
-    **{"tamil": "Taml", "telugu": "Telu", "kannada": "Knda"},
-    **{"chinese_sim": "Hans", "chinese_tra": "Hant"},
+    "english": "Latn",
+    "latin": "Latn",
+    "arabic": "Arab",
+    "cyrillic": "Cyrl",
+    "thai": "Thai",
+    "devanagari": "Deva",
+    "bengali": "Beng",
+    "korean": "Kore",
+    "japanese": "Jpan",
+    "tamil": "Taml",
+    "telugu": "Telu",
+    "kannada": "Knda",
+    "chinese_sim": "Hans",
+    "chinese_tra": "Hant",
 }
 # Small enough for FP16, and large enough to leave a character no chance.
 _BARRED = -1000

@@ -63,7 +63,7 @@ def _other_ink(sheet: Sheet, known: Iterable[Floats]) -> Iterator[Floats]:
         x, y, width, height = cv2.boundingRect(contour)
         is_a_frame = width * height > 0.25 * ink.size
         if not is_a_frame and cv2.countNonZero(ink[y : y + height, x : x + width]) > 2 * _SPECK_PX:
-            yield rectangle(x, y, x + width, y + height)
+            yield cv2.convexHull(contour)[:, 0] + 0.5
 
 
 def anonymised(
@@ -81,9 +81,7 @@ def anonymised(
     pixels = np.zeros_like(page.frame.pixels)
     # Whatever lies around a photographed page was not examined.
     seen = np.zeros(pixels.shape[:2], np.uint8)
-    cv2.fillConvexPoly(
-        seen, sheet.in_frame(rectangle(0, 0, *sheet.size)).round().astype(np.int32), 1
-    )
+    cv2.fillConvexPoly(seen, sheet.corners.round().astype(np.int32), 1)
     for quad in (
         *map(sheet.in_frame, on_sheet),
         *(characters(line, -1, line.length_px / line.pitch_px + 1, 1.1) for line in lines),

@@ -72,7 +72,10 @@ class Inspection(DocumentExamination):
 
     @cached_property
     def faces(self) -> list[list[Face]]:
-        return [faces_on(self._engines["face_detector"], page.frame) for page in self.pages]
+        detector, frames = self._engines["face_detector"], [page.frame for page in self.pages]
+        if not self._known("transcripts"):
+            return [faces_on(detector, frame, frame.corners) for frame in frames]
+        return [faces_on(detector, t.sheet.frame, t.sheet.corners) for t in self.transcripts]
 
     def _known(self, fact: str) -> bool:
         return bool(vars(self).get(fact))

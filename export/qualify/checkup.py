@@ -40,5 +40,6 @@ def checkup(home: Home, backend: str | None, camera: Path | None) -> Iterator[Fi
     yield check_camera(camera)
     yield machine.check_clock(home, datetime.now(UTC))
     yield machine.check_disk(home)
+    yield setup.check_rules(home, profile)
     yield setup.check_trust(home, profile)
     yield setup.check_audit(home)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from appliance.document.printed import search
 from appliance.face.embedding import stacked, unit
 from engines import backends, graphs, trials
 from engines.engine import Engine, Outputs, render_input
@@ -14,7 +15,7 @@ from engines.pack import Model
 from engines.store import EngineStore
 from engines.trials import Verdict
 from export.qualify.cases import Case
-from export.qualify.outcome import differences, examine
+from export.qualify.outcome import Outcome, differences, examine
 
 _LARGEST_COSINE_DRIFT = 0.01
 
@@ -85,7 +86,11 @@ class Jury:
             role: _Reference(backends.load(model, backends.REFERENCE, store.cache_dir))
             for role, model in store.models.items()
         }
-        self._wanted = [examine(self.store_with({}), case) for case in cases]
+        self._has_text = {*search.ROLES} <= store.models.keys()
+        self._wanted = [self._examine(case) for case in cases]
+
+    def _examine(self, case: Case) -> Outcome:
+        return examine(self.store_with({}), case, reads_print=self._has_text)
 
     def store_with(self, engines: Mapping[str, Engine]) -> EngineStore:
         return self._store.using({**self._references, **engines})
@@ -95,7 +100,7 @@ class Jury:
         calls: dict[str, list[Sequence[View]]] = {role: [] for role in self._references}
         for role, reference in self._references.items():
             reference.calls = calls[role]
-        examine(self.store_with({}), case)
+        self._examine(case)
         for reference in self._references.values():
             reference.calls = None
         return calls
@@ -107,7 +112,8 @@ class Jury:
             for engine in engines.values():
                 engine.run(_extremes(engine))
             for case, wanted in zip(self._cases, self._wanted, strict=True):
-                if difference := next(differences(examine(store, case), wanted), None):
+                got = examine(store, case, reads_print=not engines.keys().isdisjoint(search.ROLES))
+                if difference := next(differences(got, wanted), None):
                     fault = f"{case.name}: {difference}"
                     break
             for unasked in (each for each in watched.values() if not each.drifts):

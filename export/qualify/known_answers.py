@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from appliance.document.printed import search
 from appliance.unit.finding import Finding
 from engines import geometry
 from engines.errors import EngineError
@@ -14,6 +15,7 @@ from export.qualify.outcome import Outcome, examine, is_near
 from export.synth.specimen import PAGE_SIZE, PORTRAIT_BOX
 from export.synth.travellers import DESK_CORNERS, valid_holder
 from rules.checks import Result
+from rules.profile import PRINTED
 
 _MEND = "Delete the engines folder and run `bordergate engines build`. If that fails, reinstall."
 
@@ -29,6 +31,7 @@ def _is_on_the_portrait(outcome: Outcome) -> bool:
 def _tasks(holder: Outcome, impostor: Outcome, replay: Outcome) -> dict[str, tuple[str, bool]]:
     """For each family of roles, what it must do and whether it did."""
     matches = [each.checks["face_match"].result for each in (holder, impostor)]
+    printed = holder.checks.get(PRINTED)
     # The holder is a still, which a better liveness model may rightly refuse as well.
     live, shown = (each.checks["liveness"] for each in (holder, replay))
     is_caught = shown.result is Result.FAILED and (live.score or 0) <= (shown.score or 0)
@@ -38,6 +41,7 @@ def _tasks(holder: Outcome, impostor: Outcome, replay: Outcome) -> dict[str, tup
         "face_detector": ("find the portrait", _is_on_the_portrait(holder)),
         "face_embedder": ("match the holder alone", matches == [Result.PASSED, Result.FAILED]),
         "liveness": ("refuse the replay", is_caught),
+        **({"text": ("read the print", printed.result is Result.PASSED)} if printed else {}),
     }
 
 
@@ -49,7 +53,8 @@ def known_answers(store: EngineStore) -> Iterator[Finding]:
         name = f"model {role}"
         try:
             engine = store[role]
-            tasks = _tasks(*(examine(jury.store_with({role: engine}), case) for case in cases))
+            trial, reads_print = jury.store_with({role: engine}), role in search.ROLES
+            tasks = _tasks(*(examine(trial, case, reads_print=reads_print) for case in cases))
         except EngineError as error:
             yield Finding.failed(name, str(error), _MEND)
             continue

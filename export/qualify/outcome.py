@@ -32,7 +32,7 @@ class Outcome:
     portrait_centre: Floats | None
 
 
-def examine(engines: EngineStore, case: Case) -> Outcome:
+def examine(engines: EngineStore, case: Case, *, reads_print: bool = False) -> Outcome:
     """Raises EngineError if a stage fails."""
     page = ImageFile.read(case.page) if isinstance(case.page, Path) else case.page
     calibrations = Calibrations.in_force(engines)
@@ -40,7 +40,11 @@ def examine(engines: EngineStore, case: Case) -> Outcome:
     if calibrations.liveness is None:
         calibrations = replace(calibrations, liveness=liveness_history(engines).default)
     examination = Examination(engines, calibrations, Scan([page]), Stills(case.frames), TODAY)
-    checks = {check.name: check for step in examination.steps() for check in step.checks}
+    checks = {
+        check.name: check
+        for step in examination.steps(reads_print=reads_print)
+        for check in step.checks
+    }
     for check in checks.values():
         if check.result is Result.ABORTED:
             raise EngineError(check.reason)
@@ -73,8 +77,12 @@ def differences(got: Outcome, wanted: Outcome) -> Iterator[str]:
         ours, theirs = got.checks[name].score, wanted.checks[name].score
         if ours is not None and theirs is not None and abs(ours - theirs) > largest:
             yield f"{name} scores {ours:.2f}, not {theirs:.2f}"
-    for name, check in wanted.checks.items():
-        if name not in ON_TRIAL and got.checks[name].result != check.result:
-            yield f"{name} gives {got.checks[name].code}, not {check.code}"
+    # A pack of rules makes a check only where there is an MRZ, and that has been compared.
+    for name, check in got.checks.items():
+        if (
+            name not in ON_TRIAL
+            and (other := wanted.checks.get(name, check)).result != check.result
+        ):
+            yield f"{name} gives {check.code}, not {other.code}"
     if wanted.lines and not is_near(got.corners, wanted.corners):
         yield "another outline"

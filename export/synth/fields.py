@@ -124,7 +124,7 @@ def field_picture(
     ink = np.pad(ink, ((top, bottom), (left, right)))
     height, width = ink.shape
     turn = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, 0.5), 1)
-    paper = backgrounds[rng.integers(len(backgrounds))]
+    paper = backgrounds[int(rng.integers(len(backgrounds)))]
     zoom = min(rng.uniform(0.7, 1.4), paper.shape[1] / width, paper.shape[0] / height)
     across, down = max(int(width * zoom), 1), max(int(height * zoom), 1)
     x, y = rng.integers((paper.shape[1] - across + 1, paper.shape[0] - down + 1))
@@ -140,7 +140,7 @@ def watermarked(rng: Generator, width: int = 900, height: int = 600) -> Pixels:
     paper = wash(rng, width, height, colour(rng, 195, 245, 12), 12)
     stamp(paper, ornament(rng, width, height) // 3, 0, 0, colour(rng, 120, 200))
     stamp(paper, guilloche(rng, width, height), 0, 0, colour(rng, 120, 190))
-    words = np.zeros((height, width), np.uint8)
+    words: Pixels = np.zeros((height, width), np.uint8)
     for top in range(0, height - (size := int(rng.integers(40, 110))), size):
         words[top : top + size] = phrase_ink(rng, width, size)
     turn = cv2.getRotationMatrix2D((width / 2, height / 2), rng.uniform(-40, 40), 1)

@@ -33,6 +33,9 @@ class Register:
     def _sealed(self, nine: str) -> str:
         return nine + "0123456789X"[int(self._weights @ [*map(int, nine)]) % self._modulus]
 
+    def _number(self, serial: int) -> str:
+        return f"{self._prefix}{serial}{self._scheme.calc_check_digit(str(serial))}"
+
     def record(self, rng: Generator) -> Record:
         issue = date(2018, 1, 1) + timedelta(days := int(rng.integers(2500)))
         birth, office = (
@@ -42,7 +45,7 @@ class Register:
         serial = int(1_000_000 + self._daily * (days + rng.normal(0, self._lag_days)))
         years = self._validity[years_between(str(birth), str(issue)) >= 18]
         return {
-            "document_number": f"{self._prefix}{serial}{self._scheme.calc_check_digit(str(serial))}",
+            "document_number": self._number(serial),
             "surname": "".join(rng.choice(_LETTERS, rng.integers(3, 12))),
             "birth_date": str(birth),
             "issue_date": str(issue),
@@ -71,12 +74,8 @@ class Register:
             return text[:-1] + ("1" if text[-1] == "0" else "0")
 
         def later(record: Record) -> Record:
-            serial = str(
-                int(record["document_number"][len(self._prefix) : -1]) + 1500 * self._daily
-            )
-            return {
-                "document_number": f"{self._prefix}{serial}{self._scheme.calc_check_digit(serial)}"
-            }
+            serial = int(record["document_number"][len(self._prefix) : -1])
+            return {"document_number": self._number(serial + 1500 * self._daily)}
 
         regions = set(self._offices.values())
         yield "format of the number", lambda r: {"document_number": "Q" + r["document_number"][1:]}

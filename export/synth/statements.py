@@ -144,7 +144,8 @@ def statement(layout: Layout, fields: Row, rows: list[Row]) -> Pixels:
         draw.text((_MARGIN_PX, y), words[mask.name], "black", font, "lm")
         draw.text((400, y), layout.written(fields[mask.name]), "black", font, "lm")
     _rule(draw, layout, len(rows))
-    for number, row in enumerate([words, *rows]):
+    header: Row = {**words}
+    for number, row in enumerate([header, *rows]):
         y = layout.top_px + number * layout.pitch_px
         for name, left, right in zip(layout.columns, layout.edges, layout.edges[1:], strict=False):
             x, anchor = (right - 10, "rm") if _kind(name) == "amount" else (left + 10, "lm")
@@ -156,7 +157,7 @@ def scanned(rng: Generator, page: Pixels) -> Pixels:
     """Shifted, at 150 to 240 dpi, up to three degrees askew, with blur, noise and JPEG."""
     scale, (height, width) = rng.uniform(0.75, 1.2), page.shape[:2]
     pose = cv2.getRotationMatrix2D((width / 2, height / 2), rng.uniform(-3, 3), 1)
-    pose[:, 2] += 70 + rng.uniform(-40, 40, 2)
+    pose[:, 2] = pose[:, 2] + 70 + rng.uniform(-40, 40, 2)
     size = round((width + 140) * scale), round((height + 140) * scale)
     moved = cv2.warpAffine(page, pose * scale, size, borderMode=cv2.BORDER_REPLICATE)
     return camera.record(rng, camera.blur(rng, moved.astype(np.float32), rng.uniform(0.3, 0.8)))

@@ -1,4 +1,4 @@
-"""Fine-tunes a recogniser for one field, and measures it on fonts and backgrounds that it never saw."""
+"""Fine-tunes a recogniser for one field, and measures it on unseen fonts and backgrounds."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,13 +13,14 @@ from torch.nn import functional
 
 from appliance.document.text.reading import WHOLE, read_lines, whole_view
 from appliance.document.text.sheet import Sheet
+from engines.backends.onnxruntime import session_options
 from engines.engine import Engine, render_input
 from engines.frame import Frame, Pixels
 from export.synth.fields import Values, field_picture
 from export.train.tail import Tail
 
 Progress = Callable[[str, int, int], None]
-_BATCH, _LEARNING_RATE = 32, 2e-3
+_BATCH, _LEARNING_RATE = 32, 1.5e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +34,11 @@ class Press:
     def samples(self, count: int, seed: int, variety: float = 0) -> Iterator[tuple[str, Sheet]]:
         rng = np.random.default_rng([seed, variety > 0])
         for _ in range(count):
-            text, fonts = self.values.draw(rng), self.families[rng.integers(len(self.families))]
-            font = fonts[rng.integers(len(fonts))]
+            text, fonts = (
+                self.values.draw(rng),
+                self.families[int(rng.integers(len(self.families)))],
+            )
+            font = fonts[int(rng.integers(len(fonts)))]
             frame = Frame(field_picture(rng, text, font, self.backgrounds, variety))
             yield text, Sheet(frame, np.eye(3), frame.size)
 
@@ -51,7 +55,7 @@ def _features(
     base: Engine, tail: Tail, press: Press, count: int, seed: int, progress: Progress
 ) -> tuple[Tensor, list[Tensor]]:
     """The frozen layers run once for each sample, and their answers are kept."""
-    frozen = onnxruntime.InferenceSession(tail.frozen_part(), providers=["CPUExecutionProvider"])
+    frozen = onnxruntime.InferenceSession(tail.frozen_part(), session_options(), ["CPUExecutionProvider"])
     wanted, alphabet, labels = base.model.entry.input, press.values.alphabet, []
     pixels = np.zeros(wanted.shape, np.float32)
     features = torch.empty((count, *frozen.get_outputs()[0].shape), dtype=torch.float16)
@@ -63,21 +67,19 @@ def _features(
     return features, labels
 
 
-def learn(
+def _learn(
     tail: Tail,
     features: Tensor,
     labels: list[Tensor],
     epochs: int,
     progress: Progress,
-    rate: float = _LEARNING_RATE,
-    drop: float = 0.1,
 ) -> tuple[int, int]:
     batches = [b for _ in range(epochs) for b in torch.randperm(len(labels)).split(_BATCH)]
-    optimiser = torch.optim.AdamW(tail.parameters(), rate, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, len(batches), pct_start=0.15)
+    optimiser = torch.optim.AdamW(tail.parameters(), _LEARNING_RATE, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, len(batches), pct_start=0.15)
     for step, batch in enumerate(batches):
         progress("learning", step, len(batches))
-        logits = tail(functional.dropout(features[batch].float(), drop))
+        logits = tail(features[batch].float())
         targets, (_, frames, classes) = [labels[at] for at in batch], logits.shape
         lengths = [frames] * len(batch), [len(each) for each in targets]
         chances = logits.log_softmax(2).transpose(0, 1)
@@ -98,4 +100,4 @@ def fine_tune(
     kept = [0, *(known.find(character) + 1 or None for character in press.values.alphabet)]
     tail = Tail(onnx.load(base.model.checked_path()), kept)
     features, labels = _features(base, tail, press, count, seed, progress)
-    return tail.as_reader(*learn(tail, features, labels, epochs, progress))
+    return tail.as_reader(*_learn(tail, features, labels, epochs, progress))

@@ -26,7 +26,7 @@ def _shapes(font: Path, values: Values) -> bytes:
 def font_families(
     folders: Sequence[Path], values: Values, held: Sequence[str]
 ) -> tuple[Families, Families]:
-    """`held` has the starts of family names. A font that shares its digits with one of those is left out."""
+    """`held` has the starts of family names. No font that shares their digits is learnt from."""
     needed, found = "".join(filter(str.isalnum, values.alphabet)), defaultdict(list)
     for path in sorted(map(Path, findSystemFonts([*map(str, folders)] or None))):
         if has_glyphs(path, needed):
@@ -45,8 +45,9 @@ def font_families(
             taken.add(shapes)
     if not (seen and unseen):
         raise BordergateError(
-            f"Families of fonts with these characters: {', '.join(found) or 'none'}. One is needed to "
-            "learn from and another to measure on. Give more with --fonts, or change --test-font."
+            f"Families of fonts with these characters: {', '.join(found) or 'none'}. "
+            "One is needed to learn from, and another to measure on. "
+            "Give more with --fonts, or change --test-font."
         )
     return seen, unseen
 

@@ -4,6 +4,8 @@ The graph is for one picture. Here every tensor has one more axis in front, for 
 """
 
 from collections.abc import Callable
+from copy import copy
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,6 +19,8 @@ from appliance.errors import BordergateError
 from engines.graphs.static import rewrite
 from export.fetch.text_graphs import PROBABILITIES, summarise
 
+_HALVING = [2, 1]
+
 
 def _behind(axis: int) -> int:
     return axis + (axis >= 0)
@@ -24,7 +28,7 @@ def _behind(axis: int) -> int:
 
 def _convolve(x: Tensor, weights: Tensor, bias: Tensor | None = None, **given: Any) -> Tensor:
     shape = given["strides"], given["pads"][:2], given["dilations"], given["group"]
-    return functional.conv2d(x[:, 0], weights, bias, *shape)[:, None]
+    return functional.conv2d(x[:, 0].contiguous(memory_format=torch.channels_last), weights, bias, *shape)[:, None]
 
 
 def _slice(x: Tensor, starts: Tensor, ends: Tensor, axes: Tensor, *_: Tensor) -> Tensor:
@@ -71,34 +75,55 @@ _OPERATORS: dict[str, Callable[..., Tensor]] = {
 }
 
 
-def _features(graph: onnx.GraphProto, blocks: int) -> str:
-    """The tensor up to which all is frozen: EasyOCR's convolutions, or PP-OCR's but the last block."""
+def _given(node: onnx.NodeProto) -> dict[str, Any]:
+    return {each.name: helper.get_attribute_value(each) for each in node.attribute}
+
+
+def _thinned(nodes: list[onnx.NodeProto]) -> list[onnx.NodeProto]:
+    """PP-OCR's later stages, with the blocks that halve the height and one plain block between.
+
+    A CPU is too slow to train them all. Each block starts with a depthwise convolution.
+    """
+    pool = [node.op_type for node in nodes].index("AveragePool")
+    starts = [at for at in range(pool) if _given(nodes[at]).get("group", 1) > 1]
+    blocks = [nodes[start:stop] for start, stop in pairwise([*starts, pool])]
+    halving = [block for block in blocks if _given(block[0])["strides"] == _HALVING]
+    plain = next(b for b in blocks[1:] if all(node.op_type != "HardSigmoid" for node in b))
+    kept = [halving[0], plain, *halving[1:], nodes[pool:]]
+    for before, block in pairwise(kept):
+        before[-1].output[0] = block[0].input[0]
+    return [node for block in kept for node in block]
+
+
+def _cut(graph: onnx.GraphProto) -> tuple[list[onnx.NodeProto], list[onnx.NodeProto]]:
+    """The layers that stay frozen, and those that learn, up to the classes' logits.
+
+    EasyOCR's convolutions all stay. Of PP-OCR only the first stage does: its later ones have learnt
+    to pass over any script but theirs.
+    """
     kinds = [node.op_type for node in graph.node]
+    nodes = [*map(copy, graph.node)][: len(kinds) - kinds[::-1].index("Gemm")]
     if "LSTM" in kinds:
-        return str(graph.node[kinds.index("LSTM")].input[0])
-    if "AveragePool" not in kinds:
-        raise BordergateError("Only PP-OCR's and EasyOCR's recognisers can be fine-tuned.")
-    pool = kinds.index("AveragePool")
-    if not blocks:
-        return str(graph.node[pool].output[0])
-    return str([node for node in graph.node[:pool] if node.op_type == "Conv"][-2].input[0])
+        return nodes[: kinds.index("LSTM")], nodes[kinds.index("LSTM") :]
+    first = [_given(node).get("strides") for node in nodes].index(_HALVING)
+    return nodes[:first], _thinned(nodes[first:])
 
 
 class Tail(nn.Module):
     """Features to the logits of a new alphabet. `kept` has each new class's old one, or None."""
 
-    def __init__(self, model: onnx.ModelProto, kept: list[int | None], blocks: int = 0) -> None:
+    def __init__(self, model: onnx.ModelProto, kept: list[int | None]) -> None:
         super().__init__()
         graph, self._model = model.graph, model
-        self.features = _features(graph, blocks)
+        frozen, rest = _cut(graph)
+        self.features, self._body, self._nodes = rest[0].input[0], frozen + rest, []
         stored = {tensor.name: tensor for tensor in graph.initializer}
         stored |= {n.output[0]: n.attribute[0].t for n in graph.node if n.op_type == "Constant"}
-        last = max(at for at, node in enumerate(graph.node) if node.op_type == "Gemm")
-        self._body, self._nodes, reached = list(graph.node[: last + 1]), [], {self.features}
-        for node in self._body:
+        reached = {self.features}
+        for node in rest:
             if reached.intersection(node.input):
                 self._nodes.append(
-                    (node, {a.name: helper.get_attribute_value(a) for a in node.attribute})
+                    (node, _given(node))
                 )
                 reached.update(node.output)
         names = {name for node, _ in self._nodes for name in node.input if name in stored}

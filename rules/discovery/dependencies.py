@@ -65,15 +65,14 @@ def _determined(key: Column, value: Column, parts: Sequence[slice]) -> Candidate
     pairs = zip(key.cells, value.cells, strict=True)
     if not part or not (table := table_of((k[part], v) for k, v in pairs if k and v)):
         return None
-    named = f"{key}.substring({part.start}, {part.stop})" if part.stop else str(key)
-    guard = f"size({key}) < {part.stop} || " if part.stop else ""
-    check = f"{guard}{literal(table)}[?{named}].orValue({value}) == {value}"
+    named = f"part({key}, {part.start}, {part.stop})" if part.stop else str(key)
+    check = f"{literal(table)}[?{named}].orValue({value}) == {value}"
     says = f"{value.name} is not the one that goes with this {key.name}."
     name = f"{key.name}_sets_{value.name}"
     return tried(name, says, check, lambda k, v: table.get(k[part], v) == v, key, value)
 
 
-def held_date(code: Column, day: Column) -> Candidate | None:
+def _held_date(code: Column, day: Column) -> Candidate | None:
     rows = sample(code, day)
     for form in _DATE_FORMS:
 
@@ -83,8 +82,8 @@ def held_date(code: Column, day: Column) -> Candidate | None:
         at = mode([text.find(piece(iso)) for text, iso in rows] or [-1])
         is_varied = len({piece(iso) for _, iso in rows}) > 1
         if at >= 0 and is_varied and nearly_all([t.startswith(piece(iso), at) for t, iso in rows]):
-            pieces = " + ".join(f"{day}.substring({start}, {stop})" for start, stop in form)
-            check = f"size({code}) > {at} && {code}.substring({at}).startsWith({pieces})"
+            pieces = " + ".join(f"part({day}, {start}, {stop})" for start, stop in form)
+            check = f"part({code}, {at}, {at + len(piece(rows[0][1]))}) == {pieces}"
             says, name = f"{code.name} does not hold {day.name}.", f"{code.name}_holds_{day.name}"
             return tried(name, says, check, lambda t, iso: t.startswith(piece(iso), at), code, day)  # noqa: B023
     return None
@@ -96,7 +95,7 @@ def mine(columns: Sequence[Column]) -> Iterator[Candidate]:
     for one, other in permutations(columns, 2):
         found = None
         if other.is_date and not one.is_date and one not in categories:
-            found = held_date(one, other)
+            found = _held_date(one, other)
         elif other in categories and one in categories:
             found = _determined(one, other, [slice(0, None)])
         elif other in categories:

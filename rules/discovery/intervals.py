@@ -109,11 +109,9 @@ def _chosen_by(start: Column, end: Column, usual: list[_Interval], by: Column) -
     return tried(name, says, check, keeps, start, end, by)
 
 
-def _between(start: Column, end: Column, columns: Sequence[Column]) -> Iterator[Candidate]:
-    usual = _usual(sample(start, end))
-    # Each pair is met both ways round.
-    if not usual or usual[-1] < (0, 0) or (usual == [(0, 0)] and start.name > end.name):
-        return
+def _between(
+    start: Column, end: Column, usual: list[_Interval], columns: Sequence[Column]
+) -> Iterator[Candidate]:
     says = f"{end.name} does not follow {start.name} by the usual interval."
     check = f"{end} in [{', '.join(each.written(start) for each in usual)}]"
     name = f"{start.name}_to_{end.name}"
@@ -124,5 +122,11 @@ def _between(start: Column, end: Column, columns: Sequence[Column]) -> Iterator[
 
 
 def mine(columns: Sequence[Column]) -> Iterator[Candidate]:
-    for start, end in permutations((column for column in columns if column.is_date), 2):
-        yield from _between(start, end, columns)
+    """A date is tied to one earlier date, the simplest. Any other tie follows from those."""
+    days = [column for column in columns if column.is_date]
+    for end in days:
+        usual = {start: _usual(sample(start, end)) for start in days if start is not end}
+        earlier = [s for s, each in usual.items() if each and (each[-1], end.name) > ((0, 0), s.name)]
+        if earlier:
+            start = min(earlier, key=lambda s: (len(usual[s]), abs(usual[s][-1].days)))
+            yield from _between(start, end, usual[start], columns)

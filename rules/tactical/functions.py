@@ -43,6 +43,11 @@ def total(amounts: list[float]) -> float:
     return math.fsum(amounts)
 
 
+def part(text: str, start: int, stop: int) -> str:
+    """The library's `substring` fails where `stop` is the end of the text."""
+    return text[start:stop]
+
+
 def compact(text: str) -> str:
     return re.sub("[^0-9A-Z]", "", text)
 

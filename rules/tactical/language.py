@@ -16,7 +16,7 @@ from rules.tactical.record import LISTS, MRZ_FIELDS, SOURCES
 
 FUNCTIONS: tuple[Callable[..., object], ...] = (
     *(f.add_days, f.add_months, f.add_years, f.days_between, f.years_between),
-    *(f.same_amount, f.total, f.compact, f.digits, f.weighted_sum, f.valid_number),
+    *(f.same_amount, f.total, f.part, f.compact, f.digits, f.weighted_sum, f.valid_number),
     *(same_name, same_number),
 )
 # A rule that names one of these is asked once for each row, or for each line of print.

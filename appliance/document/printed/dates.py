@@ -12,13 +12,13 @@ _LETTERS = r"(?:[^\W\d_]|[ ./|-])"
 _FORMS = [
     re.compile(f"{_START}{form}{_END}")
     for form in (
+        rf"(?P<day>\d\d?)(?: ?\d\d? ?[月월]| \d\d? ?/)?(?P<words>{_LETTERS}{{3,30}}){_YEAR}",
+        rf"(?P<words>[^\W\d_]{_LETTERS}{{2,30}})(?P<day>\d\d?)[, ]+(?P<year>(?:19|20)\d\d)",
+        rf"(?P<year>(?:19|20)\d\d)(?P<words>{_LETTERS}{{3,30}})(?P<day>\d\d?)",
         r"(?P<year>(?:19|20)\d\d)[-./ 年]+(?P<month>\d\d?)[-./ 月]+(?P<day>\d\d?)",
         # Six digits in a run are more often the start of a personal number.
         rf"(?!\d{{6}}(?!\d))(?P<day>\d\d){_GAP}(?P<month>\d\d){_GAP}{_YEAR}",
         rf"(?P<day>\d\d?)[-./] ?(?P<month>\d\d?)[-./] ?{_YEAR}",
-        rf"(?P<day>\d\d?)(?: ?\d\d? ?[月월]| \d\d? ?/)?(?P<words>{_LETTERS}{{3,30}}){_YEAR}",
-        rf"(?P<words>[^\W\d_]{_LETTERS}{{2,30}})(?P<day>\d\d?)[, ]+(?P<year>(?:19|20)\d\d)",
-        rf"(?P<year>(?:19|20)\d\d)(?P<words>{_LETTERS}{{3,30}})(?P<day>\d\d?)",
     )
 ]
 

@@ -83,10 +83,11 @@ class Cells:
             mask.type != "text" and all(p.glyphs.strip() in ("-", "–") for p in pieces)
         ):
             return None
-        value = self._judged(mask, pieces, False)
+        best = self._judged(mask, pieces, False), min(piece.confidence for piece in pieces)
         for look in _LOOKS:
-            if value.status in ("ok", "ambiguous"):
+            if best[0].status in ("ok", "ambiguous") and best[1] >= SURE:
                 break
             again = read_lines(self.engines[role], self.page.sheet, [p.quad for p in pieces], look)
-            value = max(value, self._judged(mask, again, False), key=lambda v: v.status == "ok")
-        return value
+            other = self._judged(mask, again, False), min(piece.confidence for piece in again)
+            best = max(best, other, key=lambda each: (each[0].status == "ok", each[1]))
+        return best[0]

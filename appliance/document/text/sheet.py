@@ -21,6 +21,11 @@ class Sheet:
         width, height = (side * scale for side in geometry.extent(quad))
         return cls(frame, geometry.between(geometry.corners(width, height), quad), (width, height))
 
+    @property
+    def corners(self) -> Floats:
+        """In the frame."""
+        return self.in_frame(geometry.corners(*self.size))
+
     def render(self) -> Pixels:
         size = max(round(self.size[0]), 1), max(round(self.size[1]), 1)
         return View(self.frame, self.transform).render(size, border="edge")

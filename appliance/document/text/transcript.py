@@ -13,12 +13,10 @@ from appliance.document.text.reading import READER, SURE, Look, Text, read_lines
 from appliance.document.text.sheet import Sheet
 from appliance.errors import InputError
 from engines import geometry
-from engines.engine import Engine
 from engines.frame import Floats
 from engines.store import EngineStore
 from rules.findings import Box
 
-_SECOND_LOOK = Look(1, 1.2, trim=0.06)
 _LEGIBLE, _WEAKEST_LETTER = 0.9, 0.4
 _PARTLY_STRANGE, _MOSTLY_STRANGE = 0.4, 0.7
 
@@ -72,14 +70,13 @@ def merit(text: Text) -> float:
     return float(inked.mean() * (1 - unread))
 
 
-def read_with_care(reader: Engine, sheet: Sheet, quads: list[Floats]) -> list[Text]:
-    """A doubtful line gets a second look."""
-    texts = read_lines(reader, sheet, quads, Look())
-    doubtful = [at for at, text in enumerate(texts) if text.confidence < SURE and merit(text) > 0.6]
-    again = read_lines(reader, sheet, [quads[at] for at in doubtful], _SECOND_LOOK)
-    for at, text in zip(doubtful, again, strict=True):
-        texts[at] = max(texts[at], text, key=merit)
-    return texts
+def _is_of_the_mrz(page: Page, quad: Floats) -> bool:
+    """That has a reader of its own, which is far quicker and counts fillers right."""
+    lines = (line for zone in page.zones if zone.mrz for line in zone.lines)
+    offsets = ((np.abs(line.offset(quad.mean(axis=0))), line) for line in lines)
+    return any(
+        down < 0.7 and along < line.length_px / line.pitch_px / 2 for (along, down), line in offsets
+    )
 
 
 def transcribe(engines: EngineStore, page: Page, number: int) -> Transcript:
@@ -87,8 +84,9 @@ def transcribe(engines: EngineStore, page: Page, number: int) -> Transcript:
     sheet, quads = level(engines, page)
     if len(quads) > MOST_LINES:
         raise InputError(f"page {number + 1} has more than {MOST_LINES} pieces of text.")
-    lines = read_with_care(engines[READER], sheet, quads)
+    quads = [quad for quad in quads if not _is_of_the_mrz(page, sheet.in_frame(quad))]
+    lines = read_lines(engines[READER], sheet, quads, Look())
     for role in general_readers(engines)[1:]:
-        others = read_with_care(engines[role], sheet, quads)
+        others = read_lines(engines[role], sheet, quads, Look())
         lines = [max(pair, key=merit) for pair in zip(lines, others, strict=True)]
     return Transcript(sheet, lines, number)

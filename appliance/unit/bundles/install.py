@@ -9,8 +9,10 @@ from filelock import FileLock
 
 from appliance.audit.log import AuditLog
 from appliance.chip.trust.store import TrustError, open_store
+from appliance.document.templates.template import read_templates
 from appliance.errors import BordergateError, InputError
 from appliance.face.calibration import Calibrations
+from appliance.rulebook.book import Rulebook
 from appliance.unit.bundles import archive
 from appliance.unit.bundles.archive import Signed
 from appliance.unit.bundles.keys import Keys
@@ -23,8 +25,10 @@ from engines.files import staging_name, sync
 
 
 def check_usable(home: Home, settings: Settings) -> None:
-    """Profiles, calibrations and trust load, and every model runs on the reference back end."""
+    """All that a site keeps loads, and every model runs on the reference back end."""
     open_store(home.trust)
+    Rulebook(home.rules)
+    read_templates(home.rules)
     for name in (settings.profile, *(path.stem for path in home.profiles.glob("[!.]*.toml"))):
         home.profile(name)
     store = home.engines("onnxruntime")

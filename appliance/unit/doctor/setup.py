@@ -1,4 +1,4 @@
-"""What is in the state folder: settings, bundle, daemon, trust store and audit log."""
+"""What is in the state folder: settings, bundle, daemon, rules, trust store and audit log."""
 
 import os
 from datetime import date
@@ -6,11 +6,17 @@ from datetime import date
 from appliance.audit.log import AuditError, AuditLog
 from appliance.chip.trust.coverage import holdings, stale
 from appliance.chip.trust.store import FILE_NAME, TrustError, open_store
+from appliance.document.printed import search
+from appliance.document.templates.template import read_templates
+from appliance.errors import BordergateError
+from appliance.rulebook import lists
+from appliance.rulebook.packs import Packs
 from appliance.unit.bundles.archive import Signed
 from appliance.unit.bundles.soundness import MEND, fault_in
 from appliance.unit.finding import Finding
 from appliance.unit.home import Home
 from appliance.unit.serving import serving
+from engines.pack import installed_models
 from rules.profile import Profile
 
 
@@ -32,6 +38,23 @@ def check_daemon(home: Home, profile: Profile | None) -> Finding:
     if profile and daemon.profile != profile.name:
         return Finding.warning("daemon", f"{detail}, not {profile.name}.", "Restart it.")
     return Finding.ok("daemon", f"{detail}.")
+
+
+def check_rules(home: Home, profile: Profile | None) -> Finding:
+    try:
+        packs, loaded = Packs(home.rules).in_force(), lists.sizes(home.rules)
+        templates = read_templates(home.rules)
+    except BordergateError as error:
+        return Finding.failed("rules", str(error), "Mend or remove the file.")
+    if (
+        profile
+        and profile.reads_print
+        and not {*search.ROLES} <= installed_models(home.models).keys()
+    ):
+        detail = f"The profile {profile.name} reads print, and the text pack is not installed."
+        return Finding.failed("rules", detail, "Run `bordergate models fetch`.")
+    counts = f"Packs: {len(packs)}. Templates: {len(templates)}."
+    return Finding.ok("rules", f"{counts} Lists: {', '.join(loaded) or 'none'}.")
 
 
 def check_settings(home: Home, profile: Profile) -> Finding:
