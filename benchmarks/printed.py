@@ -39,28 +39,44 @@ def _zone(seen: DocumentExamination) -> Floats:
 
 def _pasted(seen: DocumentExamination, donor: DocumentExamination) -> ImageFile:
     frame, zone = seen.pages[0].frame, _zone(seen)
-    moved = cv2.warpPerspective(donor.pages[0].frame.pixels, geometry.between(_zone(donor), zone), frame.size)
-    mask = cv2.fillConvexPoly(np.zeros(frame.size[::-1], np.uint8), zone.round().astype(np.int32), 1)
+    moved = cv2.warpPerspective(
+        donor.pages[0].frame.pixels, geometry.between(_zone(donor), zone), frame.size
+    )
+    mask = cv2.fillConvexPoly(
+        np.zeros(frame.size[::-1], np.uint8), zone.round().astype(np.int32), 1
+    )
     return ImageFile("pasted", png(cv2.copyTo(moved, mask, frame.pixels.copy())))
 
 
-def _changed(engines: EngineStore, file: ImageFile, name: str, rng: np.random.Generator) -> DocumentExamination:
+def _changed(
+    engines: EngineStore, file: ImageFile, name: str, rng: np.random.Generator
+) -> DocumentExamination:
     """One character of one field, in the MRZ once it has been read: the least that a forger can do."""
     seen = _seen(engines, file)
     reading, bearer = seen.mrz
     name = name if reading.mrz.fields[name].value else "surname"
     text = reading.mrz.fields[name].value
     at = 3 if name.endswith("_date") else rng.choice([at for at, c in enumerate(text) if c != " "])
-    other = rng.choice([c for c in ("23456789" if text[at].isdigit() else "BDFGKLMNRSTVW") if c != text[at]])
+    other = rng.choice(
+        [c for c in ("23456789" if text[at].isdigit() else "BDFGKLMNRSTVW") if c != text[at]]
+    )
     fields = {**reading.mrz.fields, name: Field(text[:at] + other + text[at + 1 :])}
     seen.mrz = replace(reading, mrz=replace(reading.mrz, fields=fields)), bearer
     return seen
 
 
-def measure(engines: EngineStore, data: Path, capture: str, kinds: Sequence[str]) -> dict[str, Counter[str]]:
-    listed = [r for r in rows(data / "documents/mrz.csv") if (r["format"], r["capture"]) == ("TD3", capture)]
+def measure(
+    engines: EngineStore, data: Path, capture: str, kinds: Sequence[str]
+) -> dict[str, Counter[str]]:
+    listed = [
+        r
+        for r in rows(data / "documents/mrz.csv")
+        if (r["format"], r["capture"]) == ("TD3", capture)
+    ]
     files = [ImageFile.read(data / "documents" / row["path"]) for row in listed]
-    pages = {f: s for f in files if (s := _seen(engines, f)).pages[0].frame.size[0] >= _NARROWEST_PX}
+    pages = {
+        f: s for f in files if (s := _seen(engines, f)).pages[0].frame.size[0] >= _NARROWEST_PX
+    }
     read, rng = [seen for seen in pages.values() if seen.mrz[0].valid], np.random.default_rng(0)
     counts: dict[str, Counter[str]] = {kind: Counter() for kind in kinds}
     for number, (file, seen) in enumerate(pages.items()):
@@ -81,7 +97,10 @@ def main() -> None:
     engines, results = Home().engines().warm(*ROLES), ("passed", "undetermined", "failed")
     cells = [
         [capture, kind, *(str(counts[result]) for result in results)]
-        for capture, kinds in (("scan", ("genuine", "pasted", "one character")), ("photo", ("genuine",)))
+        for capture, kinds in (
+            ("scan", ("genuine", "pasted", "one character")),
+            ("photo", ("genuine",)),
+        )
         for kind, counts in measure(engines, data_folder(), capture, kinds).items()
     ]
     table(["Passports", "MRZ", *results], cells)

@@ -7,7 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
-from matplotlib.font_manager import FontProperties, findfont
+from matplotlib.font_manager import FontManager, FontProperties
 
 from appliance.document.page import Page
 from appliance.document.scan import Scan
@@ -86,7 +86,8 @@ def main(
     for number, name in enumerate(fonts):
         rng = np.random.default_rng(seed + number)
         layout = Layout.draw(
-            rng, Path(findfont(FontProperties(family=[name]), fallback_to_default=False))
+            rng,
+            Path(FontManager().findfont(FontProperties(family=[name]), fallback_to_default=False)),
         )
         template = template_for(engines, layout)
         for count in (_ROWS[number % len(_ROWS)], _ROWS[(number + 3) % len(_ROWS)]):

@@ -43,7 +43,9 @@ def test_records_as_a_spreadsheet_saves_them_read_the_same(tmp_path):
     rows = [["Export, May"], [], [name.replace("_", " ").title() for name in records[0]]]
     rows += [[typed(*item) for item in record.items()] for record in records]
     (tmp_path / "saved.csv").write_text("\r\n".join(map(";".join, rows)) + "\r\n;;", "utf-8-sig")
-    assert columns_of(tmp_path / "saved.csv") == columns_of(write_records(tmp_path / "r.csv", records))
+    assert columns_of(tmp_path / "saved.csv") == columns_of(
+        write_records(tmp_path / "r.csv", records)
+    )
     (tmp_path / "saved.csv").write_text("a,issued\n1,03/04/2020\n2,05/06/2020")
     with pytest.raises(InputError, match=r"line 2.*two dates"):
         columns_of(tmp_path / "saved.csv")

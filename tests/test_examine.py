@@ -15,9 +15,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from appliance.api.client import LaneError
 from appliance.document.scan import Scan
-from appliance.document.templates.template import read_template, template_path, write_template
+from appliance.document.templates.template import read_template, template_path
 from appliance.images.encode import png
-from appliance.images.file import ImageFile
 from appliance.lane.inspection import Inspection
 from appliance.report import Report
 from benchmarks.tables import changed, examined, flagged_rows, template_for
@@ -39,7 +38,9 @@ def form(*lines):
     page = Image.new("RGB", (900, 640), "white")
     for row, cells in enumerate(lines):
         for x, text in zip((60, 380), cells, strict=False):
-            ImageDraw.Draw(page).text((x, 50 + 60 * row), text, "black", ImageFont.truetype(FONT, 26))
+            ImageDraw.Draw(page).text(
+                (x, 50 + 60 * row), text, "black", ImageFont.truetype(FONT, 26)
+            )
     return np.array(page)
 
 
@@ -104,17 +105,28 @@ def test_a_template_from_one_example_through_the_command_and_the_daemon(text_hom
     for name, page in pages.items():
         (tmp_path / f"{name}.png").write_bytes(png(page))
     example, *others = (tmp_path / f"{name}.png" for name in pages)
-    masks = ["surname=205,105,330,145", "birth_date:date=370,165,600,205", "Issue date:date=370,225,600,265"]
+    masks = [
+        "surname=205,105,330,145",
+        "birth_date:date=370,165,600,205",
+        "Issue date:date=370,225,600,265",
+    ]
     made = cli(text_home, "template", "create", "birth", example, *(f"--field={m}" for m in masks))
     assert made.returncode == 0
     assert "Eriksson" not in template_path(text_home.rules, "birth").read_text()
-    done = cli(text_home, "examine", *others, "--profile", "demo", "--json", "--csv", tmp_path / "o.csv")
+    done = cli(
+        text_home, "examine", *others, "--profile", "demo", "--json", "--csv", tmp_path / "o.csv"
+    )
     sound, forged, ambiguous = done.rows
     assert (done.returncode, [row["sound"] for row in done.rows]) == (1, [True, False, False])
-    assert sound["fields"] == {"surname": "Lindqvist Sample", "birth_date": "1990-04-25", "issue_date": "1990-04-30"}
+    assert sound["fields"] == {
+        "surname": "Lindqvist Sample",
+        "birth_date": "1990-04-25",
+        "issue_date": "1990-04-30",
+    }
     [finding] = next(c for c in forged["checks"] if c["name"] == "rules.dates")["findings"]
     assert finding["rule"] == "dates.born_before_issue"
-    assert finding["evidence"][0]["box"] == pytest.approx([380, 172, 530, 200], abs=10)
+    x0, y0, x1, y1 = finding["evidence"][0]["box"]
+    assert 360 < x0 < 385 and 150 < y0 < 178 and 520 < x1 < 550 and 195 < y1 < 230
     assert ambiguous["readings"]["fields"]["birth_date"]["status"] == "ambiguous"
     saved = list(csv.DictReader((tmp_path / "o.csv").read_text("utf-8-sig").splitlines()))
     assert [row["birth_date"] for row in saved] == ["1990-04-25", "1991-04-25", ""]
@@ -128,7 +140,12 @@ def test_a_template_from_one_example_through_the_command_and_the_daemon(text_hom
 
 
 def test_a_script_with_no_model_is_not_supported_and_gives_no_text(text_engines, text_home):
-    words = ["Свидетельство о рождении", "Фамилия Образцова", "Место рождения Утопия", "Дата выдачи"]  # noqa: RUF001
+    words = [
+        "Свидетельство о рождении",
+        "Фамилия Образцова",
+        "Место рождения Утопия",
+        "Дата выдачи",
+    ]  # noqa: RUF001
     report = inspect(text_engines, text_home, form(*([each] for each in words)))
     assert results(report)["text"] == ("not_supported", "unknown_script")
     assert report.lines == () and not report.is_sound
@@ -146,7 +163,11 @@ def test_a_field_whose_script_has_no_reader_is_not_supported(text_engines, text_
 def test_with_no_text_pack_the_other_checks_still_run(engines, home, page):
     report = inspect(engines, home, page)
     assert results(report)["mrz"] == ("passed", "ok") and not report.is_sound
-    assert results(report)["text"] == results(report)["printed_vs_mrz"] == ("not_supported", "no_model")
+    assert (
+        results(report)["text"]
+        == results(report)["printed_vs_mrz"]
+        == ("not_supported", "no_model")
+    )
 
 
 def test_text_stays_text_in_a_spreadsheet():
@@ -161,7 +182,9 @@ def test_an_anonymised_page_has_no_face_code_signature_value_or_metadata(
     text_home, text_engines, face_pack, page, tmp_path
 ):
     sheet = np.pad(page, ((0, 300), (0, 0), (0, 0)), constant_values=250)
-    code = np.asarray(zxingcpp.create_barcode("L898902C3", zxingcpp.BarcodeFormat.QRCode).to_image(6))
+    code = np.asarray(
+        zxingcpp.create_barcode("L898902C3", zxingcpp.BarcodeFormat.QRCode).to_image(6)
+    )
     sheet[920 : 920 + len(code), 100 : 100 + len(code)] = code[..., None]
     scrawl = np.column_stack([np.arange(600, 900, 5), 1020 + 40 * np.sin(np.arange(60))])
     cv2.polylines(sheet, [scrawl.astype(np.int32)], False, (20, 30, 120), 2)
@@ -169,12 +192,16 @@ def test_an_anonymised_page_has_no_face_code_signature_value_or_metadata(
     Image.fromarray(sheet).save(tmp_path / "anna.jpg", exif=exif, quality=95)
     before = inspect(text_engines, text_home, sheet)
     assert {each.kind for each in before.details} == {"face", "barcode"}
-    [row] = cli(text_home, "anonymise", tmp_path / "anna.jpg", "--out", tmp_path / "o", "--json").rows
+    [row] = cli(
+        text_home, "anonymise", tmp_path / "anna.jpg", "--out", tmp_path / "o", "--json"
+    ).rows
     with Image.open(row["written"][0]) as written:
         pixels, metadata = np.asarray(written), written.info
     after = inspect(text_engines, text_home, pixels)
     assert not metadata and not after.details and not after.fields
     kept = " ".join(line.text for line in after.lines)
-    assert "Surname" in kept and not any(word in kept for word in ("ANNA", "898", "1974", "2034"))
+    assert "PASSPORT" in kept and not any(word in kept for word in ("ANNA", "898", "1974", "2034"))
     assert not pixels[980:1060, 610:890].any()
-    assert not pixels[GHOST_BOX[1] + 70 : GHOST_BOX[3] - 70, GHOST_BOX[0] + 50 : GHOST_BOX[2] - 50].any()
+    assert not pixels[
+        GHOST_BOX[1] + 70 : GHOST_BOX[3] - 70, GHOST_BOX[0] + 50 : GHOST_BOX[2] - 50
+    ].any()

@@ -83,7 +83,9 @@ def test_a_list_stored_in_format_1_opens(tmp_path):
     assert hits(tmp_path, "watch") == 2
 
 
-def test_a_listed_passport_or_a_damaged_list_admits_nobody(home, make_lane, face_pack, page, frames):
+def test_a_listed_passport_or_a_damaged_list_admits_nobody(
+    home, make_lane, face_pack, page, frames
+):
     lane = make_lane()
     load(home.path, "lost", "number\nL898902C4")
     assert verify(lane, [page], frames).decision == "admit"
@@ -91,7 +93,10 @@ def test_a_listed_passport_or_a_damaged_list_admits_nobody(home, make_lane, face
     (home.path / "new.csv").write_text("number,reason\nL898902C3,stolen")
     assert cli(home, "lists", "import", "lost", home.path / "new.csv").returncode == 0
     answer = verify(lane, [page], frames)
-    assert (answer.decision, obstacles(answer)) == ("refer", {"rules.lists": ("failed", "rule_broken")})
+    assert (answer.decision, obstacles(answer)) == (
+        "refer",
+        {"rules.lists": ("failed", "rule_broken")},
+    )
     list_path(home.rules, "lost").write_bytes(b"damaged" * 100)
     answer = verify(lane, [page], frames)
     assert (answer.decision, obstacles(answer)) == ("refer", {"rules": ("aborted", "error")})

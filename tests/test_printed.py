@@ -80,7 +80,12 @@ def test_a_covered_field_is_undetermined_and_asks_for_the_page_again(text_engine
     [
         ("MUELLER", "JOERG", ["Müller", "Jörg"], []),
         ("OCONNOR", "MARIE ELISE", ["O'Connor, Marie-Élise"], []),
-        ("NILAVADHANANANDA", "CHAYAPA DEJTHAMRONG KRASUANG", ["Nilavadhanananda", "Chayapa Dejthamrong Krasuang"], []),
+        (
+            "NILAVADHANANANDA",
+            "CHAYAPA DEJTHAMRONG KRASUANG",
+            ["Nilavadhanananda", "Chayapa Dejthamrong Krasuang"],
+            [],
+        ),
         ("ERIKSSON", "ANN", ["Eriksson", "Anna"], ["given_names"]),
         ("MICHAEL", "ANNA", ["Michal", "Anna"], ["surname"]),
     ],

@@ -32,7 +32,10 @@ def born(value):
 
 
 def statement(*rows, **options):
-    cells = [{k: Value(Decimal(v), box=Box(0, n, 9, n + 1)) for k, v in row.items()} for n, row in enumerate(rows)]
+    cells = [
+        {k: Value(Decimal(v), box=Box(0, n, 9, n + 1)) for k, v in row.items()}
+        for n, row in enumerate(rows)
+    ]
     return check_pack(shipped()["tables"], Record(TODAY, {}, cells, **options))
 
 
@@ -84,7 +87,9 @@ def test_a_profile_in_other_letter_case_reads_the_same_and_semicolons_are_named(
 
 
 def test_a_finding_names_its_rule_its_values_and_their_boxes():
-    check = statement({"balance": "10"}, {"debit": "4", "balance": "6"}, {"credit": "1", "balance": "8"})
+    check = statement(
+        {"balance": "10"}, {"debit": "4", "balance": "6"}, {"credit": "1", "balance": "8"}
+    )
     [finding] = check.findings
     assert (check.result, finding.rule, finding.row) == ("failed", "tables.running_balance", 3)
     assert {(each.name, each.value, each.box.y0) for each in finding.evidence} == {
@@ -115,7 +120,10 @@ def test_a_rule_stops_a_traveller_until_it_is_log_only_and_the_log_has_no_value(
     path.write_text(PACK)
     install(path, home.rules)
     answer = verify(lane, [page], frames)
-    assert (answer.decision, obstacles(answer)) == ("refer", {"rules.lane": ("failed", "rule_broken")})
+    assert (answer.decision, obstacles(answer)) == (
+        "refer",
+        {"rules.lane": ("failed", "rule_broken")},
+    )
     [evidence] = next(c for c in answer.checks if c.name == "rules.lane").findings[0].evidence
     # The date of birth is characters 14 to 19 of the second line.
     assert evidence.box[:4] == pytest.approx((66 + 13 * 25.4, 778, 66 + 19 * 25.4, 818), abs=9)

@@ -51,13 +51,17 @@ def test_other_digits_calendars_and_spellings(text, locale, day):
     assert str(parse_date(text, convention(locale), LATEST)) == day
 
 
-@pytest.mark.parametrize(("text", "locale"), [("03/04/2020", ""), ("03/04/2020", "en"), ("1403/01/01", "de_DE")])
+@pytest.mark.parametrize(
+    ("text", "locale"), [("03/04/2020", ""), ("03/04/2020", "en"), ("1403/01/01", "de_DE")]
+)
 def test_an_ambiguous_date_is_not_guessed(text, locale):
     with pytest.raises(AmbiguousError):
         parse_date(text, convention(locale), LATEST)
 
 
-@pytest.mark.parametrize(("text", "locale"), [("04/25/2020", "de_DE"), ("1402/12/30", "fa_IR"), ("30.02.2020", "de_DE")])
+@pytest.mark.parametrize(
+    ("text", "locale"), [("04/25/2020", "de_DE"), ("1402/12/30", "fa_IR"), ("30.02.2020", "de_DE")]
+)
 def test_an_impossible_date_is_refused(text, locale):
     with pytest.raises(ValueError, match="not a date"):
         parse_date(text, convention(locale), LATEST)

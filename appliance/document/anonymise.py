@@ -41,8 +41,7 @@ def _print(page: Transcript, captions: Sequence[Text]) -> Iterator[Floats]:
             for w in words
             if not any(((box[0] <= w.centre) & (w.centre <= box[1])).all() for box in kept)
         ]
-        for text in [line] if len(free) == len(words) else free:
-            yield text.quad + np.sign(text.quad - text.centre) * min(0.12 * text.height, 4)
+        yield from (text.quad for text in ([line] if len(free) == len(words) else free))
 
 
 def _other_ink(sheet: Sheet, known: Iterable[Floats]) -> Iterator[Floats]:
@@ -85,7 +84,7 @@ def anonymised(
     for quad in (
         *map(sheet.in_frame, on_sheet),
         *(characters(line, -1, line.length_px / line.pitch_px + 1, 1.1) for line in lines),
-        *(inset(face.box, -0.45) for face in faces),
+        *(inset(face.box, -0.3) for face in faces),
         *(
             inset(cv2.boxPoints(cv2.minAreaRect(np.array(c.corners, np.float32))), -0.06)
             for c in codes

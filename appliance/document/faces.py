@@ -45,4 +45,6 @@ def faint_faces(detector: Engine, frame: Frame, upright: Floats) -> Iterator[Fac
         for turns in range(4):
             yield from detect(detector, frame, np.roll(region, turns, axis=0))
     for region in (*_regions(upright, 2), *_regions(upright, 4)):
-        yield from (*detect(detector, frame, region), *detect_softened(detector, stark, region))
+        found = *detect(detector, frame, region), *detect_softened(detector, stark, region)
+        # A larger one has been seen whole already, or is none.
+        yield from (face for face in found if face.size_px < min(geometry.extent(upright)) / 4)

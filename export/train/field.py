@@ -55,7 +55,9 @@ def _features(
     base: Engine, tail: Tail, press: Press, count: int, seed: int, progress: Progress
 ) -> tuple[Tensor, list[Tensor]]:
     """The frozen layers run once for each sample, and their answers are kept."""
-    frozen = onnxruntime.InferenceSession(tail.frozen_part(), session_options(), ["CPUExecutionProvider"])
+    frozen = onnxruntime.InferenceSession(
+        tail.frozen_part(), session_options(), ["CPUExecutionProvider"]
+    )
     wanted, alphabet, labels = base.model.entry.input, press.values.alphabet, []
     pixels = np.zeros(wanted.shape, np.float32)
     features = torch.empty((count, *frozen.get_outputs()[0].shape), dtype=torch.float16)
@@ -76,7 +78,9 @@ def _learn(
 ) -> tuple[int, int]:
     batches = [b for _ in range(epochs) for b in torch.randperm(len(labels)).split(_BATCH)]
     optimiser = torch.optim.AdamW(tail.parameters(), _LEARNING_RATE, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, len(batches), pct_start=0.15)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, _LEARNING_RATE, len(batches), pct_start=0.15
+    )
     for step, batch in enumerate(batches):
         progress("learning", step, len(batches))
         logits = tail(features[batch].float())

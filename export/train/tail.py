@@ -15,7 +15,6 @@ from onnx import helper, numpy_helper
 from torch import Tensor, nn
 from torch.nn import functional
 
-from appliance.errors import BordergateError
 from engines.graphs.static import rewrite
 from export.fetch.text_graphs import PROBABILITIES, summarise
 
@@ -28,7 +27,9 @@ def _behind(axis: int) -> int:
 
 def _convolve(x: Tensor, weights: Tensor, bias: Tensor | None = None, **given: Any) -> Tensor:
     shape = given["strides"], given["pads"][:2], given["dilations"], given["group"]
-    return functional.conv2d(x[:, 0].contiguous(memory_format=torch.channels_last), weights, bias, *shape)[:, None]
+    return functional.conv2d(
+        x[:, 0].contiguous(memory_format=torch.channels_last), weights, bias, *shape
+    )[:, None]
 
 
 def _slice(x: Tensor, starts: Tensor, ends: Tensor, axes: Tensor, *_: Tensor) -> Tensor:
@@ -122,9 +123,7 @@ class Tail(nn.Module):
         reached = {self.features}
         for node in rest:
             if reached.intersection(node.input):
-                self._nodes.append(
-                    (node, _given(node))
-                )
+                self._nodes.append((node, _given(node)))
                 reached.update(node.output)
         names = {name for node, _ in self._nodes for name in node.input if name in stored}
         self._values = {n: torch.tensor(numpy_helper.to_array(stored[n])) for n in sorted(names)}

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import permutations
 from typing import NamedTuple
 
 from rules.discovery.candidates import (
@@ -126,7 +125,9 @@ def mine(columns: Sequence[Column]) -> Iterator[Candidate]:
     days = [column for column in columns if column.is_date]
     for end in days:
         usual = {start: _usual(sample(start, end)) for start in days if start is not end}
-        earlier = [s for s, each in usual.items() if each and (each[-1], end.name) > ((0, 0), s.name)]
+        earlier = [
+            s for s, each in usual.items() if each and (each[-1], end.name) > ((0, 0), s.name)
+        ]
         if earlier:
             start = min(earlier, key=lambda s: (len(usual[s]), abs(usual[s][-1].days)))
             yield from _between(start, end, usual[start], columns)

@@ -20,7 +20,7 @@ _LONGEST_SIDE_PX = 8000
 _FINE_DEGREES = np.linspace(-2, 2, 81)
 # Past this, lines are found again on the turned page, where they keep apart better.
 _FAR_DEGREES = 1.5
-_SAMPLE_LINES = 4
+_SAMPLE_LINES, _FEWEST_TO_LINE_UP = 4, 20
 _LONG_HEIGHTS = 3
 
 
@@ -110,5 +110,5 @@ def level(engines: EngineStore, page: Page) -> tuple[Sheet, list[Floats]]:
     quads = (
         find_lines(engines[DETECTOR], sheet) if is_far else _upright(_moved(quads, first, sheet))
     )
-    fine = _turned(sheet, _fine_slant(quads)) if len(quads) > _SAMPLE_LINES else sheet
+    fine = _turned(sheet, _fine_slant(quads)) if len(quads) >= _FEWEST_TO_LINE_UP else sheet
     return fine, _upright(_moved(quads, sheet, fine))

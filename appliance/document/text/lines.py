@@ -1,6 +1,7 @@
 """Finds lines of print, with PP-OCR's detector, on a sheet of any size."""
 
 import math
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -19,19 +20,20 @@ _THINNEST_PX = 2.5
 MOST_LINES = 2000
 
 
-def _starts(length: int, tile: int) -> list[int]:
+def _tiles(length: int, tile: int) -> list[tuple[int, int]]:
+    """Where each starts, and how much of it the one before sees better."""
     count = max(math.ceil((length - 2 * _RIM_PX) / (tile - 2 * _RIM_PX)), 1)
-    return [round(start) for start in np.linspace(0, max(length - tile, 0), count)]
+    starts = [round(start) for start in np.linspace(0, max(length - tile, 0), count)]
+    return [(0, 0), *((start, (before + tile - start) // 2) for before, start in pairwise(starts))]
 
 
 def _cores(detector: Engine, sheet: Sheet) -> Floats:
     """For each pixel of the sheet, how likely it is to be in the core of a line."""
     (width, height), (across, down) = map(round, sheet.size), detector.size
     cores = np.zeros((max(height, down), max(width, across)), np.float32)
-    for y in _starts(height, down):
-        for x in _starts(width, across):
+    for y, top in _tiles(height, down):
+        for x, left in _tiles(width, across):
             [maps] = detector.run([View(sheet.frame, sheet.transform @ geometry.translation(x, y))])
-            left, top = (_RIM_PX if start else 0 for start in (x, y))
             cores[y + top : y + down, x + left : x + across] = maps["text"][0, top:, left:]
     return cores[: max(height, 1), : max(width, 1)]
 
