@@ -41,7 +41,7 @@ test: lint
 	$(MAKE) --jobs=2 --output-sync=target test-quick test-simulated
 
 test-quick: .venv/.has-dev
-	$(BIN)/pytest -m 'not slow'
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m 'not slow'
 
 test-all: lint test-simulated .venv/.has-train .venv/.has-examiner
 	$(BIN)/pytest

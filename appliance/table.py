@@ -31,7 +31,7 @@ YES_OR_NO = {
 
 
 def _name(heading: str) -> str:
-    return as_word(re.sub(r"[.:#()/]+", " ", heading))
+    return as_word(re.sub(r"[.:#()/]+", " ", heading.replace("(s)", "s")))
 
 
 @dataclass(frozen=True)
@@ -142,23 +142,32 @@ def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str
     """Those that are not empty, each with its line."""
     rows = csv.reader(io.StringIO(text, None), delimiter=separator, skipinitialspace=True)
     try:
-        yield from ((rows.line_num, cells) for cells in rows if "".join(cells).strip())
+        line = 1
+        for cells in rows:
+            # A quote that is never meant to open a cell would take whole rows into it.
+            rests = (cell.partition("\n")[1:] for cell in cells if rows.line_num > line)
+            if any(end and (separator in rest or len(cells) == 1) for end, rest in rests) or (
+                cells and cells[-1].endswith("\n")
+            ):
+                raise InputError(
+                    f"line {line}: a quote there runs over other rows. Remove it.", path
+                )
+            line = rows.line_num + 1
+            yield from [(rows.line_num, cells)] if "".join(cells).strip() else ()
     except csv.Error as error:
         raise InputError(f"line {rows.line_num}: {error}.", path) from error
 
 
-def read_table(
-    path: Path, *layouts: Sequence[str], names: Mapping[str, str] | None = None
-) -> Table:
+def read_table(path: Path, *layouts: Sequence[str], name_of: Callable[[str], str] = str) -> Table:
     """The header is the first row that has all the columns of any one layout.
 
-    `names` has the other names by which a column may go.
+    `name_of` gives the one name of a column that goes by several.
     """
     text = _text(path)
     for separator in _SEPARATORS:
         rows = _rows(path, text, separator)
         for _, row in islice(rows, _HEADER_WITHIN_ROWS):
-            header = [(names or {}).get(_name(cell), _name(cell)) for cell in row]
+            header = [name_of(_name(cell)) for cell in row]
             if any(set(layout) <= set(header) for layout in layouts):
                 return _table(path, header, list(rows))
     wanted = "; or ".join(", ".join(layout) for layout in layouts)

@@ -51,7 +51,7 @@ def _pasted(seen: DocumentExamination, donor: DocumentExamination) -> ImageFile:
 def _changed(
     engines: EngineStore, file: ImageFile, name: str, rng: np.random.Generator
 ) -> DocumentExamination:
-    """One character of one field, in the MRZ once it has been read: the least that a forger can do."""
+    """One character of one field, in the MRZ once it is read: the least that a forger can do."""
     seen = _seen(engines, file)
     reading, bearer = seen.mrz
     name = name if reading.mrz.fields[name].value else "surname"

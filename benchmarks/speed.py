@@ -36,13 +36,13 @@ def verification(
     live = [ImageFile.read(path) for path in frames]
     local = partial(lane.verify, Scan([page]), Stills.of(live), date.today())
     answer, examination = local()
-    assert len(examination.presentation.best) == len(frames) and len(answer.stages) == 11
+    assert len(examination.presentation.best) == len(frames) and answer.stages[-1].name == "audit"
     assert all(
         c.result == "passed" for c in answer.checks if c.level == "required" and c.name != "expiry"
     )
     (home.path / "page.jpg").write_bytes(page.data)
     command = [sys.executable, "-m", "bordergate", "verify", "--json", "--live", *frames]
-    command += ["--document", home.path / "page.jpg"]
+    command += ["--document", home.path / "page.jpg", "--profile", answer.profile]
     environment = os.environ | {"BORDERGATE_HOME": str(home.path)}
     ours, floor = median_ms(local, 40), floor_ms(lane.pipeline.engines, local, [page, *live])
     remote = median_ms(lambda: client.verify([page.data], [frame.data for frame in live]), 40)
@@ -59,15 +59,15 @@ def memory_mb(pid: int) -> float:
     )
 
 
-def main() -> None:
+def measure(profile: str) -> None:
     data = data_folder()
     portrait, *frames = (data / f"pad/webcam/s1/bona_fide_0{n}.jpg" for n in (0, 1, 2, 3, 4, 8))
     with (
         scratch_home(Home()) as home,
         AuditLog(home.audit_db) as log,
-        running_daemon(home, "--profile", "demo") as (client, daemon),
+        running_daemon(home, "--profile", profile) as (client, daemon),
     ):
-        lane = OfflineLane(home, Settings(profile="demo"), log)
+        lane = OfflineLane(home, Settings(profile=profile), log)
         engines, results = lane.pipeline.engines, []
         for name, path in PAGES.items():
             page = ImageFile(
@@ -75,10 +75,11 @@ def main() -> None:
             )
             timed = verification(lane, client, home, page, frames, partial(ocr(), page.data))
             results.append([name, *timed, f"{memory_mb(daemon.pid):.0f}"])
-        print(f"One page and five 640×480 frames on {engines.backend}; medians in ms")
+        print(f"{profile}: one page and five 640×480 frames on {engines.backend}; medians in ms")
         times = ["In process", "gRPC", "CLI, cold", "Floor", "rapidocr"]
         table(["Page", *times, "Faster", "By gRPC", "Of floor", "Daemon MB"], results)
 
 
 if __name__ == "__main__":
-    main()
+    measure("demo")
+    measure("checkin")

@@ -121,7 +121,8 @@ def create(
     if as_json:
         emit({"template": name, "path": str(path), "keywords": keywords, "readings": readings})
         return
-    say(f"Wrote {path}\nKeywords: {' | '.join(keywords)}\nOn the example, it reads:", "green")
+    say(f"Wrote {path}\nKeywords: {' | '.join(keywords)}", "green")
+    say("If one of them is the example's own, such as a name, choose others with --keyword.")
     show_readings(readings)
 
 

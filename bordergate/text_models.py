@@ -46,7 +46,7 @@ def easyocr(
         raise BordergateError("This needs EasyOCR. Install bordergate with its `easyocr` extra.")
     from export import easyocr_readers
 
-    codes = list(dict.fromkeys(re.findall(r"\w+", " ".join(lang).lower())))
+    codes = list(dict.fromkeys(re.findall(r"\w+", " ".join([*lang, "en"]).lower())))
     name, entry = easyocr_readers.install(easyocr_readers.load(codes, folder), codes, home.models)
     if as_json:
         emit({"reader": name, "scripts": entry.scripts, "characters": len(entry.alphabet)})

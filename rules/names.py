@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from itertools import islice, product
+from itertools import islice, permutations, product
 
 from anyascii import anyascii
 
@@ -19,6 +19,7 @@ VARIANTS: Variants = {
     "Ű": ("UE", "U"),
     "Ñ": ("N", "NXX"),
     "Đ": ("D", "DJ"),
+    "Ð": ("D", "DJ"),
     "Ə": ("A", "E"),
 }
 _MOST_SPELLINGS = 512
@@ -47,10 +48,13 @@ def name_key(name: str) -> str:
 
 def same_name(one: str, other: str) -> bool:
     """Either may leave out later words, or be cut short if it is long."""
-    shorter, longer = sorted((one, other), key=lambda name: len(name_key(name)))
-    key, words = name_key(shorter), words_of(longer)
-    starts = {name_key("".join(words[:count])) for count in range(1, len(words) + 1)}
-    return key in starts or (len(key) >= _SHORTEST_CUT and name_key(longer).startswith(key))
+    for part, whole in permutations(map(words_of, (one, other))):
+        forms = spellings("".join(part)) - {""}
+        starts = {s for count in range(len(whole)) for s in spellings("".join(whole[: count + 1]))}
+        cut = tuple(form for form in forms if len(form) >= _SHORTEST_CUT)
+        if forms & starts or any(start.startswith(cut) for start in starts):
+            return True
+    return False
 
 
 def number_key(number: str) -> str:

@@ -30,4 +30,6 @@ def check_printed(fields: Mapping[str, PrintedField] | Gap) -> Check:
     if unread or not fields:
         reason = f"Not found in print: {', '.join(unread) or 'any field'}."
         return replace(undetermined(PRINTED, Gap.PRINT_UNREADABLE), reason=reason)
-    return Check(PRINTED, Result.PASSED, "ok", "The number, names and dates are printed alike.")
+    return Check(
+        PRINTED, Result.PASSED, "ok", "The number, names and dates were each found in print."
+    )

@@ -196,6 +196,7 @@ def test_bench_gives_percentiles_for_every_stage_and_leaves_no_record(home):
         "portrait",
         "quality",
         "seal",
+        "rules",
         "capture",
         "match",
         "liveness",

@@ -14,14 +14,18 @@ from matplotlib import get_data_path
 from PIL import Image, ImageDraw, ImageFont
 
 from appliance.api.client import LaneError
+from appliance.document.page import Page
 from appliance.document.scan import Scan
-from appliance.document.templates.template import read_template, template_path
+from appliance.document.templates.creation import create
+from appliance.document.templates.template import Mask, read_template, template_path
+from appliance.document.text.transcript import transcribe
 from appliance.images.encode import png
 from appliance.lane.inspection import Inspection
 from appliance.report import Report
 from benchmarks.tables import changed, examined, flagged_rows, template_for
 from bordergate.reports import as_csv
 from bordergate.scratch import running_daemon
+from engines.frame import Frame
 from export.synth.specimen import GHOST_BOX
 from export.synth.statements import Layout, scanned, statement, transactions
 from rules.tactical.record import Value
@@ -139,13 +143,37 @@ def test_a_template_from_one_example_through_the_command_and_the_daemon(text_hom
     assert list(remote.evidence[0].box[:4]) == finding["evidence"][0]["box"]
 
 
+@SLOW
+def test_a_row_with_no_date_is_a_row_and_a_parent_must_be_older(text_engines, text_home):
+    page = Image.fromarray(
+        form(
+            ["Utopia SPECIMEN"],
+            ["Name", "Relation"],
+            *(["Jo Sample", r] for r in ("Father", "Mother", "Son")),
+        )
+    )
+    for y, text in ((110, "Born"), (170, "25/04/1995"), (290, "25/04/1990")):
+        ImageDraw.Draw(page).text((640, y), text, "black", ImageFont.truetype(FONT, 26))
+    edges = {"name": (50, 360), "relation": (360, 620), "birth_date": (620, 880)}
+    columns = [
+        Mask(name=n, type="date" if "date" in n else "text", box=(a, 150, b, 330))
+        for n, (a, b) in edges.items()
+    ]
+    example = transcribe(text_engines, Page(text_engines, Frame(np.array(page))), 0)
+    report = inspect(
+        text_engines, text_home, np.array(page), family=create(example, [], columns, (), "en_GB")
+    )
+    assert [row["relation"].value for row in report.rows] == ["Father", "Mother", "Son"]
+    assert flagged_rows(report) == {3}
+
+
 def test_a_script_with_no_model_is_not_supported_and_gives_no_text(text_engines, text_home):
     words = [
         "Свидетельство о рождении",
         "Фамилия Образцова",
         "Место рождения Утопия",
         "Дата выдачи",
-    ]  # noqa: RUF001
+    ]
     report = inspect(text_engines, text_home, form(*([each] for each in words)))
     assert results(report)["text"] == ("not_supported", "unknown_script")
     assert report.lines == () and not report.is_sound

@@ -113,7 +113,10 @@ def test_the_command_installs_what_it_can_names_the_rest_and_mends_damage(
         shutil.copyfile(weights / origin.file, tmp_path / origin.file)
     for _ in range(2):
         done = cli(home, "models", "fetch", "--from", tmp_path, "--json")
-        assert (done.returncode, [row["installed"] for row in done.rows]) == (2, [True, False])
+        assert (done.returncode, [row["installed"] for row in done.rows]) == (
+            2,
+            [True, False, True],
+        )
         assert "2.7_80x80_MiniFASNetV2.pth is not in" in done.rows[1]["error"]
         read_pack(home.models / "face")["face_detector"].checked_path().write_bytes(b"damaged")
 

@@ -83,7 +83,10 @@ def test_the_page_never_stands_in_for_a_signed_portrait(gate, utopia, page, fram
 def test_a_chip_in_another_passport_or_a_copied_one_is_referred(gate, page, frames, chip):
     other = passport_page(replace(HOLDER, number="L898902C4"), travellers.holder_portrait())
     answer = verify(gate, [other], frames, chip=given(chip))
-    assert stopped(answer) == ("refer", {"chip_vs_mrz": "differs_from_mrz"})
+    assert stopped(answer) == (
+        "refer",
+        {"chip_vs_mrz": "differs_from_mrz", "rules.consistency": "rule_broken"},
+    )
     answer = verify(gate, [page], frames, chip=given(chip, Result.FAILED))
     assert (answer.decision, obstacles(answer)) == ("refer", {"chip_clone": ("failed", "cloned")})
     assert verify(gate, [page], frames, chip=given(chip, None)).decision == "admit"

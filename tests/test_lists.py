@@ -45,6 +45,8 @@ def hits(folder, kind):
         ("watch", WATCH + "MUELLER LOPEZ GARCIA,Maria,12 Aug 1974", 1),
         ("watch", WATCH + "Mueller Lopez,,1974\nMueller Lopez,,", 2),
         ("watch", WATCH + "Mueller Lopez,Anna,1974-08-13\nMueller,Berta,\nMuell,Anna,", 0),
+        ("watch", WATCH + "Lopez,A.,\nAl-Mueller,unknown,", 2),
+        ("lost", 'No.,Travel document number,note\n1,L898902,"two\nlines"', 1),
     ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -62,7 +64,10 @@ def test_a_list_as_people_save_it_matches_who_is_on_it(tmp_path, kind, text, cou
         ("number\n1.23457E+08", "line 2.*rounded"),
         ("number,state\nX1,Atlantis", "line 2.*code"),
         ("surname,given_names\n,Anna", "line 2 has no"),
-        ("name,number\nAnna Other,X1", "split its names"),
+        ("name,number\nAnna Other,X1", "`name` is not understood"),
+        ('number,note\nX1,"stolen\nX2,lost\n', "line 2: a quote"),
+        ("number\nAB1234567 / CD7654321", "one number"),
+        ("surname\nЯковлев", "Latin letters"),
     ],
 )
 def test_a_doubtful_list_is_refused_with_the_cause_and_the_last_one_stays(tmp_path, text, cause):
@@ -70,6 +75,28 @@ def test_a_doubtful_list_is_refused_with_the_cause_and_the_last_one_stays(tmp_pa
     with pytest.raises(InputError, match=cause):
         load(tmp_path, "watch", text)
     assert hits(tmp_path, "watch") == 1
+
+
+@pytest.mark.parametrize(
+    ("listed", "surname", "given_names"),
+    [
+        ("Suharto,", "", "SUHARTO"),
+        ("Singh,Raj", "RAJ SINGH", ""),
+        ("Əliyev,Ali", "ELIYEV", "ALI"),
+        (
+            "Wolfeschlegelsteinhausenbergerdorff,Christopher",
+            "WOLFESCHLEGELSTEINHAUSENBERGER",
+            "CHRISTO",
+        ),
+    ],
+)
+def test_a_name_is_found_however_an_mrz_has_it(tmp_path, listed, surname, given_names):
+    load(tmp_path, "watch", f"surname,given_names\n{listed}")
+    names = {"surname": surname, "given_names": given_names}
+    assert (
+        look_up(tmp_path / "rules", {k: Value(v) for k, v in names.items() if v})["watch"].value
+        == 1
+    )
 
 
 def test_a_locale_settles_the_order_of_a_date(tmp_path):

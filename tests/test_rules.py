@@ -54,6 +54,7 @@ def test_each_shipped_rule_has_examples_of_both_kinds_that_hold(name):
         ("mrz.birth_date, t", "mrz.birthdate, t", 7, "It has birth_date"),
         (">= 60", ">= 60 && mrz.sex.matches('(')", 8, "regular expression"),
         (">= 60", ">= 60 && valid_number('os', '')", 8, "no scheme"),
+        (">= 60", ">= 60 && mrz.sex != 'f'", 8, "capitals"),
         (">= 60", "+ 60", 7, "true or false"),
         (">= 60", "== __import__('os')", 8, "undeclared reference"),
         ("says =", "say =", 5, "not one of"),

@@ -36,13 +36,14 @@ def test_an_amount_as_cldr_writes_it_is_read_back(cents, locale):
     ("text", "locale", "day"),
     [
         # The first days of 1445 AH and of 1403 SH, and the leap day of 1403 SH.
-        ("١٤٤٥/٠١/٠١", "ar_SA", "2023-07-19"),  # noqa: RUF001
+        ("١٤٤٥/٠١/٠١", "ar_SA", "2023-07-19"),
         ("1/1/1445 هـ", "en_GB", "2023-07-19"),
-        ("۱۴۰۳/۰۱/۰۱", "fa_IR", "2024-03-20"),  # noqa: RUF001
+        ("۱۴۰۳/۰۱/۰۱", "fa_IR", "2024-03-20"),
         ("1403/12/30", "fa_IR", "2025-03-20"),
         ("2020-04-03 00:00:00", "en_US", "2020-04-03"),
         ("25/04/2020", "", "2020-04-25"),
         ("3rd April 2020", "", "2020-04-03"),
+        ("15/06/2567", "th_TH", "2024-06-15"),
         ("3.IV.2020", "", "2020-04-03"),
         ("2020年4月3日", "ja_JP", "2020-04-03"),
     ],
@@ -52,7 +53,8 @@ def test_other_digits_calendars_and_spellings(text, locale, day):
 
 
 @pytest.mark.parametrize(
-    ("text", "locale"), [("03/04/2020", ""), ("03/04/2020", "en"), ("1403/01/01", "de_DE")]
+    ("text", "locale"),
+    [("03/04/2020", ""), ("03/04/2020", "en"), ("1403/01/01", "de_DE"), ("15/06/45", "ar_SA")],
 )
 def test_an_ambiguous_date_is_not_guessed(text, locale):
     with pytest.raises(AmbiguousError):
@@ -60,7 +62,13 @@ def test_an_ambiguous_date_is_not_guessed(text, locale):
 
 
 @pytest.mark.parametrize(
-    ("text", "locale"), [("04/25/2020", "de_DE"), ("1402/12/30", "fa_IR"), ("30.02.2020", "de_DE")]
+    ("text", "locale"),
+    [
+        ("04/25/2020", "de_DE"),
+        ("1402/12/30", "fa_IR"),
+        ("30.02.2020", "de_DE"),
+        ("平成12年5月1日", "ja_JP"),
+    ],
 )
 def test_an_impossible_date_is_refused(text, locale):
     with pytest.raises(ValueError, match="not a date"):
@@ -111,6 +119,23 @@ def test_a_passports_date_in_any_language_or_in_two(text):
     assert found.is_day(1974, 8, 12) and not found.is_day(1974, 9, 12)
 
 
+@pytest.mark.parametrize("locale", ["hi_IN", "th_TH", "bn_BD", "ta_IN", "fi_FI", "el_GR", "hr_HR"])
+def test_no_months_name_is_taken_for_another(locale):
+    for day in (date(2020, month, 15) for month in range(1, 13)):
+        for text in (format_date(day, "d MMMM y", locale), f"{day:%d %b %Y}"):
+            assert parse_date(text, convention(locale), LATEST) == day
+
+
+@pytest.mark.parametrize("text", ["1.5万", "5 млн", "50¢", "100.00 DBT"])
+def test_an_unknown_unit_is_not_dropped(text):
+    with pytest.raises(ValueError, match="not an amount"):
+        parse_amount(text, convention("en_US"))
+
+
+def test_two_dates_may_share_a_line():
+    assert [each.year for each in dates_in("12 08 2020 11 08 2030")] == [2020, 2030]
+
+
 def test_a_personal_number_is_no_date():
     assert dates_in("120874-1178") == []
 
@@ -120,3 +145,4 @@ def test_transliteration_follows_doc_9303():
     assert "THORSDOTTIR" in spellings("ÞÓRSDÓTTIR")
     assert same_name("O'Connor-Weiß", "OCONNOR WEISS") and same_name("Anna", "ANNA MARIA")
     assert not same_name("Ann", "ANNA") and not same_name("", "ANNA")
+    assert not same_name("Michael", "MICHAL")

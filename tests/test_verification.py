@@ -173,7 +173,7 @@ def test_a_selfie_cannot_stand_in_for_a_covered_portrait(lane, page, frames):
     ("profile", "unmade", "code"),
     [
         ("gate", ["chip_signature", "chip_hashes", "chip_chain", "chip_vs_mrz"], "not_given"),
-        ("checkin", ["printed_vs_mrz"], "not_built"),
+        ("checkin", ["printed_vs_mrz"], "no_model"),
     ],
 )
 def test_a_required_check_that_cannot_be_made_refers(
@@ -203,7 +203,7 @@ def test_an_exception_aborts_its_check_and_its_text_reaches_no_log(
     def fail(*_):
         raise ValueError(secret)
 
-    monkeypatch.setattr(pipeline, "find_portrait", fail)
+    monkeypatch.setattr("appliance.lane.document.find_portrait", fail)
     answer = verify(lane, [page], frames)
     aborted = dict.fromkeys(["face_match", "ghost_portrait"], ("aborted", "error"))
     assert (answer.decision, obstacles(answer)) == ("refer", aborted)

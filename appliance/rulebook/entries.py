@@ -1,6 +1,7 @@
 """A list's entries, from the CSV that a site has."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from datetime import date
 from functools import cache
@@ -15,25 +16,18 @@ from appliance.table import Table, read_table
 from appliance.values.spelling import Convention, plain
 from rules.names import name_key, number_key
 
-_OTHER_NAMES = {
-    "document_number": (
-        *("number", "no", "document", "document_no", "doc_no", "doc_number", "documentnumber"),
-        *("passport", "passport_no", "passport_number"),
-    ),
-    "issuing_state": ("state", "country", "issuing_country", "issuer", "country_code"),
-    "surname": ("last_name", "lastname", "family_name"),
-    "given_names": (
-        "given_name",
-        "first_name",
-        "first_names",
-        "firstname",
-        "forename",
-        "forenames",
-    ),
-    "birth_date": ("date_of_birth", "dob", "d_o_b", "born", "birthdate"),
-    "reason": ("note", "notes", "remark", "remarks", "comment"),
+_HEADINGS = {
+    "document_number": r"number|passport|document|\w*(passport|doc|document)_?(no|nr|num|number)",
+    "issuing_state": r"(issuing_)?(state|country)(_code)?|issuer",
+    "surname": r"surnames?|(last|family)_?names?",
+    "given_names": r"(given|first|fore)_?names?",
+    "birth_date": r"birth_?date|date_of_birth|d_?o_?b|born",
+    "reason": r"reason|notes?|remarks?|comments?",
 }
-_NAMES = {other: name for name, others in _OTHER_NAMES.items() for other in others}
+# One of these in a heading that is not understood, and entries could be missed unseen.
+_HINTS = {"document_number": "passport|doc|number", "surname": "name"}
+_SAME_ISSUER = {"D": "DEU", "XKX": "RKS", "UNK": "RKS", "HKG": "CHN", "MAC": "CHN", "XXX": ""}
+_UNKNOWN = {"UNKNOWN", "FNU", "LNU", "N/A", "-", "?"}
 _PERSON = ("surname", "given_names", "birth_date")
 _LONGEST_CELL = 200
 
@@ -41,7 +35,6 @@ _LONGEST_CELL = 200
 class Entry(NamedTuple):
     number: str
     state: str
-    surname_key: str
     surname: str
     given_names: str
     birth: str  # a year, or an ISO date
@@ -54,14 +47,28 @@ def list_number(number: str) -> str:
 
 
 def list_state(code: str) -> str:
-    """Germany is D in an MRZ, and the British codes all share one issuer."""
-    return "DEU" if code == "D" else "GBR" if code.startswith("GB") else code
+    """Some issuers have several codes, and the British ones all start alike."""
+    return "GBR" if code.startswith("GB") else _SAME_ISSUER.get(code, code)
+
+
+def _column(heading: str) -> str:
+    return next((name for name, form in _HEADINGS.items() if re.fullmatch(form, heading)), heading)
 
 
 def _number(cell: str) -> str:
-    if re.fullmatch(r"\d[.,]\d+E\+?\d+|\dE\+\d+", cell, re.I):
+    text = plain(cell)
+    is_rounded = re.fullmatch(r"\d[.,]\d+E\+?\d+|\dE\+\d+", text, re.I)
+    are_two = len(re.findall(r"(?=\w*\d)\w{7,}", text)) > 1
+    if is_rounded or are_two or not re.fullmatch(r"[\w ./<'-]*", text, re.A):
         raise ValueError(cell)
-    return list_number(re.sub(r"(?<=\d)\.0$", "", cell))
+    return list_number(re.sub(r"(?<=\d)\.0$", "", text))
+
+
+def _latin(cell: str) -> str:
+    """Issuers transliterate other scripts in too many ways for a guess to be safe."""
+    if any(c.isalpha() and "LATIN" not in unicodedata.name(c, "") for c in cell if c > "\u036f"):
+        raise ValueError(cell)
+    return "" if cell.upper() in _UNKNOWN else cell[:_LONGEST_CELL]
 
 
 def _state(cell: str) -> str:
@@ -83,31 +90,31 @@ def _births(table: Table, local: Convention, today: date) -> Iterator[str]:
 def read_entries(path: Path, kind: str, local: Convention, today: date) -> Iterator[Entry]:
     """A lost document's holder may have a new one, so that list has no use for names."""
     layouts = [["document_number"], *[["surname"]] * (kind == "watch")]
-    given = read_table(path, *layouts, names=_NAMES)
-    if (
-        kind == "watch"
-        and "surname" not in given.columns
-        and {"name", "full_name"} & {*given.columns}
-    ):
-        raise InputError("split its names into the columns surname and given_names.", path)
+    given = read_table(path, *layouts, name_of=_column)
+    for [name] in (layout for layout in layouts if layout[0] not in given.columns):
+        if strange := [
+            h for h in given.columns if h not in _HEADINGS and re.search(_HINTS[name], h)
+        ]:
+            cause = f"the column `{strange[0]}` is not understood. Give {', '.join(_HEADINGS)}."
+            raise InputError(cause, path)
     kept = {k: v for k, v in given.columns.items() if kind == "watch" or k not in _PERSON}
-    empty = dict.fromkeys(_OTHER_NAMES, [""] * len(given.lines))
+    empty = dict.fromkeys(_HEADINGS, [""] * len(given.lines))
     table = Table(path, given.lines, empty | kept)
-    mangled = "A spreadsheet has rounded it. Format the column as text, and type it again"
+    mangled = "Give one number, in Latin letters and digits, that no spreadsheet has rounded"
+    foreign = "Write it in Latin letters, as the passport does"
     unknown = "Write the state's code, such as NLD, or leave it empty"
     for line, number, state, surname, names, birth, reason in zip(
         table.lines,
         table.parsed("document_number", _number, mangled),
         table.parsed("issuing_state", cache(_state), unknown),
-        table.columns["surname"],
-        table.columns["given_names"],
+        table.parsed("surname", _latin, foreign),
+        table.parsed("given_names", _latin, foreign),
         _births(table, local, today),
         table.columns["reason"],
         strict=True,
     ):
-        if not (number or name_key(surname[:_LONGEST_CELL])):
+        if not (number or name_key(surname)):
             lacking = " or ".join(f"`{layout[0]}`" for layout in layouts)
             raise InputError(f"line {line} has no {lacking}. Fill it in, or delete the row.", path)
         source = f"{path.name}, line {line}{f' ({reason[:_LONGEST_CELL]})' * bool(reason)}"
-        surname, names = surname[:_LONGEST_CELL], names[:_LONGEST_CELL]
-        yield Entry(number, state, name_key(surname), surname, names, birth, source)
+        yield Entry(number, state, surname, names, birth, source)

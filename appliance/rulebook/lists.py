@@ -1,5 +1,6 @@
 """The list of lost documents and the watch list, each an indexed SQLite file."""
 
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -9,11 +10,14 @@ from pathlib import Path
 from appliance.errors import BordergateError
 from appliance.rulebook.entries import Entry, list_number, list_state
 from engines.files import put_in_place, staging_name
-from rules.names import name_key, same_name, words_of
+from rules.names import name_key, spellings, words_of
 from rules.tactical.record import LISTS, Fields, Value
 
 _FORMAT = 1
 _MOST_NAMED = 5
+_PARTICLES = ("VAN", "VON", "DER", "DEN", "DEL", "DOS", "DAS", "BIN", "BINT", "BINTI", "IBN")
+# Names this long may have been cut to fit an MRZ.
+_LONG_NAMES = 26
 
 
 class ListError(BordergateError):
@@ -22,6 +26,14 @@ class ListError(BordergateError):
 
 def list_path(folder: Path, kind: str) -> Path:
     return folder / "lists" / f"{kind}.db"
+
+
+def _keys(surname: str) -> set[str]:
+    """The whole of it, and each word but a particle such as DE, in any spelling."""
+    words = words_of(surname)
+    parts = ["".join(words), *(word for word in words if word not in _PARTICLES and len(word) > 2)]
+    forms = (form for part in parts for form in ([part] if part.isascii() else spellings(part)))
+    return {*map(name_key, forms)} - {""}
 
 
 def write_list(path: Path, entries: Iterable[Entry]) -> int:
@@ -33,12 +45,16 @@ def write_list(path: Path, entries: Iterable[Entry]) -> int:
         with closing(sqlite3.connect(staged)) as db, db:
             db.executescript(
                 f"PRAGMA journal_mode = OFF; PRAGMA user_version = {_FORMAT};"
+                "CREATE TABLE surnames (key TEXT, year TEXT, entry INTEGER);"
                 f"CREATE TABLE entries ({', '.join(f'{name} TEXT' for name in Entry._fields)})"
             )
-            places = ", ".join("?" * len(Entry._fields))
-            count = db.executemany(f"INSERT INTO entries VALUES ({places})", entries).rowcount
+            insert, count = f"INSERT INTO entries VALUES ({', '.join('?' * len(Entry._fields))})", 0
+            for count, entry in enumerate(entries, 1):
+                db.execute(insert, entry)
+                keys = [(key, entry.birth[2:4], count) for key in _keys(entry.surname)]
+                db.executemany("INSERT INTO surnames VALUES (?, ?, ?)", keys)
             db.execute("CREATE INDEX by_number ON entries (number)")
-            db.execute("CREATE INDEX by_surname ON entries (surname_key)")
+            db.execute("CREATE INDEX by_surname ON surnames (key, year)")
         put_in_place(staged, path)
     finally:
         staged.unlink(missing_ok=True)
@@ -66,12 +82,13 @@ def sizes(folder: Path) -> dict[str, int]:
     return found
 
 
-def _is_the_person(entry: Entry, surname: str, given_names: str, birth: str) -> bool:
+def _is_the_person(entry: Entry, names: str, birth: str) -> bool:
     """What either side leaves unknown rules nobody out. Nor does the century: an MRZ has none."""
-    theirs, ours = ({*map(name_key, words_of(each))} for each in (entry.given_names, given_names))
-    is_named = not (theirs and ours) or theirs & ours or same_name(entry.given_names, given_names)
-    is_born_then = all(a == b for a, b in zip(entry.birth[2:], birth[2:], strict=False))
-    return bool(is_named and is_born_then and same_name(entry.surname, surname))
+    theirs, ours = ([*map(name_key, words_of(each))] for each in (entry.given_names, names))
+    is_named = not (theirs and ours) or any(
+        one.startswith(other) or other.startswith(one) for one in theirs for other in ours
+    )
+    return is_named and all(a == b for a, b in zip(entry.birth[2:], birth[2:], strict=False))
 
 
 def _matches(db: sqlite3.Connection, doc: dict[str, str]) -> Iterator[tuple[str, Entry]]:
@@ -82,16 +99,19 @@ def _matches(db: sqlite3.Connection, doc: dict[str, str]) -> Iterator[tuple[str,
         ):
             if entry.state in ("", state) or not state:
                 yield "document_number", entry
-    if key := name_key(doc["surname"]):
-        starts = [key[:length] for length in range(1, len(key))]
-        query = (
-            f"SELECT * FROM entries WHERE (surname_key IN ({', '.join('?' * len(starts))}) "
-            "OR surname_key BETWEEN ? AND ?) AND substr(birth, 3, 2) LIKE ?"
-        )
-        for year in ("", doc["birth_date"][2:4] or "__"):
-            for entry in map(Entry._make, db.execute(query, [*starts, key, f"{key}~", year])):
-                if _is_the_person(entry, doc["surname"], doc["given_names"], doc["birth_date"]):
-                    yield "surname", entry
+    surname, given, birth = doc["surname"], doc["given_names"], doc["birth_date"]
+    # Some issuers put the whole name in one field.
+    whole = f"{surname} {given}".strip()
+    surname, given = (surname, given) if surname and given else (whole, whole * (" " in whole))
+    query = (
+        "SELECT entries.* FROM surnames JOIN entries ON entries.rowid = entry "
+        "WHERE key BETWEEN ?1 AND ?1 || ?2 AND (?3 = '' OR year IN ('', ?3))"
+    )
+    for key in _keys(surname):
+        further = "~" * (len(whole) >= _LONG_NAMES and len(key) > 4)
+        for entry in map(Entry._make, db.execute(query, [key, further, birth[2:4]])):
+            if _is_the_person(entry, given, birth):
+                yield "surname" if doc["surname"] else "given_names", entry
 
 
 def look_up(folder: Path, doc: Fields) -> dict[str, Value]:
@@ -100,6 +120,8 @@ def look_up(folder: Path, doc: Fields) -> dict[str, Value]:
     known = {
         name: str(doc[name].value or "")[:200].upper() if name in doc else "" for name in names
     }
+    if (born := doc.get("birth_date")) and re.fullmatch(r"(19|20)\d\d(-\d\d)?", born.text):
+        known["birth_date"] = born.text
     counts = {}
     for kind in (kind for kind in LISTS if list_path(folder, kind).exists()):
         with _opened(list_path(folder, kind)) as db:

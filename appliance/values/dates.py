@@ -1,4 +1,4 @@
-"""A date by the conventions of a locale, in the Gregorian, Hijri or Persian calendar."""
+"""A date by the conventions of a locale, in the Gregorian, Hijri, Persian or Thai calendar."""
 
 import re
 from contextlib import suppress
@@ -6,7 +6,7 @@ from datetime import date
 
 from hijridate import Hijri
 
-from appliance.values.months import months_named
+from appliance.values.months import month_words, months_named
 from appliance.values.spelling import AmbiguousError, Convention, plain
 
 _TIME = re.compile(r"[T ]\d{1,2}:\d\d(:\d\d(\.\d+)?)? ?([AP]M|Z|[+-]\d\d:?\d\d)?$", re.I)
@@ -14,8 +14,17 @@ _ORDINAL = re.compile(r"(?<=\d)(st|nd|rd|th|er)\b", re.I)
 _HIJRI_MARK = re.compile(r"(?<=\d) ?(\u0647\u0640?|A\.?H\.?|H)$")
 # No document bears a Gregorian year in this range.
 _EASTERN_YEARS = range(1200, 1501)
-_PERSIAN_LANGUAGES = ("fa", "ps")
-_HIJRI_LANGUAGES = ("ar", "ur", "ms")
+_GREGORIAN_YEARS, _BUDDHIST_ERA = range(1800, 2200), 543
+_CALENDARS = {
+    "fa": "persian",
+    "ps": "persian",
+    "ar": "hijri",
+    "ur": "hijri",
+    "th": "buddhist",
+    "ne": "vikram",
+}
+# A year that is counted from the start of a reign or of a republic.
+_OF_AN_ERA = re.compile(r"明治|大正|昭和|平成|令和|民[國国]|^[MTSHR] ?\d")
 _PERSIAN_EPOCH = date(622, 3, 21).toordinal()
 _LONGEST_TEXT = 80
 # As for an MRZ's expiry, a two-digit year may lie this far ahead.
@@ -32,14 +41,21 @@ def _persian(year: int, month: int, day: int) -> date:
 
 
 def _date(year: str, month: int, day: int, calendar: str, latest: date) -> date:
-    if len(year) == 2 and calendar != "marked":
+    if calendar == "vikram" or (len(year) == 2 and calendar):
+        raise AmbiguousError("its year could be of either calendar")
+    if len(year) == 2:
         full = latest.year // 100 * 100 + int(year)
         return date(full - 100 * ((full, month, day) > latest.timetuple()[:3]), month, day)
     if len(year) != 4:
         raise ValueError
     if int(year) not in _EASTERN_YEARS:
-        return date(int(year), month, day)
-    if not calendar:
+        full = int(year) - _BUDDHIST_ERA * (
+            calendar == "buddhist" and int(year) > _GREGORIAN_YEARS[-1]
+        )
+        if full not in _GREGORIAN_YEARS:
+            raise ValueError
+        return date(full, month, day)
+    if calendar not in ("hijri", "persian"):
         raise AmbiguousError("its year is Hijri or Persian, and the locale does not say which")
     if calendar == "persian":
         return _persian(int(year), month, day)
@@ -63,10 +79,9 @@ def readings(text: str, local: Convention, latest: date) -> dict[str, date]:
     """Each date that the text can mean, by the order of its parts. A two-digit year is the last
     that is not after `latest`."""
     text, marks = _HIJRI_MARK.subn("", _ORDINAL.sub("", _TIME.sub("", plain(text))))
-    calendar = "marked" if marks else "persian" * (local.language in _PERSIAN_LANGUAGES)
-    calendar = calendar or "hijri" * (local.language in _HIJRI_LANGUAGES)
-    numbers, words = re.findall("[0-9]+", text), re.findall(r"[^\W\d_]+", text)
-    if len(text) > _LONGEST_TEXT:
+    calendar = "hijri" if marks else _CALENDARS.get(local.language, "")
+    numbers, words = re.findall("[0-9]+", text), month_words(text)
+    if len(text) > _LONGEST_TEXT or _OF_AN_ERA.search(text):
         return {}
     if len(numbers) == 2:
         day, year = numbers[::-1] if len(numbers[0]) == 4 else numbers

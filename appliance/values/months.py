@@ -27,11 +27,18 @@ def _names(languages: tuple[str, ...]) -> dict[str, frozenset[int]]:
         language, *months = line.split()
         for month, names in enumerate(months if language in (languages or [language]) else (), 1):
             for name in names.split(","):
-                for length in range(min(_SHORTEST_CUT, len(name)), len(name) + 1):
+                # Within one language, a cut name could pass for another month in English.
+                shortest = len(name) if len(languages) == 1 else min(_SHORTEST_CUT, len(name))
+                for length in range(shortest, len(name) + 1):
                     meanings[name[:length]].add(month)
     return {name: frozenset(months) for name, months in meanings.items()} | {
         numeral: frozenset([month]) for month, numeral in enumerate(_ROMAN, 1)
     }
+
+
+def month_words(text: str) -> list[str]:
+    """Whole, with the vowel marks that a regular expression takes for no letter."""
+    return re.findall(r"[^\s\d.,/|-]+", text)
 
 
 def months_named(words: Iterable[str], language: str = "") -> frozenset[int]:

@@ -1,7 +1,6 @@
 """Asks a pack's rules about a record."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from decimal import Decimal
 
 from rules.checks import Check, Result
 from rules.findings import Evidence, Finding
@@ -35,11 +34,13 @@ class _Question:
             if value := self._sources.get(source, {}).get(name):
                 self._used[f"{source}.{name}"], maps[source][name] = value, value.for_rules
         rows = []
-        for number, row in enumerate(
-            self._record.rows if expression.columns is not None else (), 1
-        ):
+        for number, row in self._record.in_time if expression.columns is not None else ():
             cells = {name: row[name] for name in row if name in (expression.columns or ())}
-            self._used |= {f"rows[{number}].{name}": cell for name, cell in cells.items()}
+            self._used |= {
+                f"rows[{number}].{name}": cell
+                for name, cell in cells.items()
+                if cell.box or cell.value is None
+            }
             rows.append({name: cell.for_rules for name, cell in cells.items()})
         return {"today": str(self._record.today), "rows": rows, **maps}
 
@@ -72,10 +73,8 @@ def _questions(rule: Rule, record: Record) -> Iterator[_Question]:
         yield from (_Question(rule, record, {OF_A_LINE: {"text": e}}, None) for e in record.lines)
     elif sources & {*OF_A_ROW}:
         previous: Fields = {}
-        in_time = list(enumerate(record.rows, 1))[:: -1 if record.is_newest_first else 1]
-        for position, (number, row) in enumerate(in_time, 1):
-            own = {"position": Value(Decimal(position)), **row}
-            yield _Question(rule, record, {"row": own, "previous": previous}, number)
+        for number, row in record.in_time:
+            yield _Question(rule, record, {"row": row, "previous": previous}, number)
             previous = row
     else:
         yield _Question(rule, record, {}, None)

@@ -24,7 +24,7 @@ OF_A_ROW, OF_A_LINE = ("row", "previous"), "line"
 _MAPS = (*SOURCES, *OF_A_ROW, OF_A_LINE)
 _CLOSED = {"mrz": MRZ_FIELDS, "chip": MRZ_FIELDS, "lists": LISTS, "line": ("text",)}
 _LITERAL = r"""[rR]"[^"\n]*"|[rR]'[^'\n]*'|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
-_REFERENCE = re.compile(rf"(has\(\s*)?(?<![\w.])({'|'.join(_MAPS)})\b(?:\s*\.\s*(\??)(\w+))?")
+_REFERENCE = re.compile(rf"(has\s*\(\s*)?(?<![\w.])({'|'.join(_MAPS)})\b(?:\s*\.\s*(\??)(\w+))?")
 # These fail only when they are run, so each is run once on its literal argument.
 _TRIALS = {"matches": '"".matches({})', "valid_number": 'valid_number({}, "")'}
 
@@ -108,6 +108,11 @@ def compiled(text: str) -> Expression:
             )
         except ExpressionError as error:
             raise ExpressionError(str(error), text.count("\n", 0, found.start())) from error
+    compared = re.search(r"""[!=]=\s*(["'])[^"'\\\n]*[a-z][^"'\\\n]*\1""", text)
+    if compared and "lowerAscii" not in text:
+        line = text.count("\n", 0, compared.start())
+        raise ExpressionError("text reaches a rule in capitals, so write it in capitals", line)
     bare = re.sub(f"{_LITERAL}|//.*", lambda found: "\n" * found[0].count("\n"), text)
     columns = frozenset(re.findall(r"\.\??(\w+)\b(?!\()", _REFERENCE.sub("", bare)))
+    columns |= {literal[1:-1] for literal in re.findall(_LITERAL, text)}
     return Expression(program, _fields(bare), columns if re.search(r"\brows\b", bare) else None)

@@ -58,6 +58,12 @@ class Record:
             merged |= self.sources.get(source, {})
         return merged
 
+    @cached_property
+    def in_time(self) -> list[tuple[int, Fields]]:
+        """The rows from the earliest on, each with its number on the page and its `position`."""
+        rows = list(enumerate(self.rows, 1))[:: -1 if self.is_newest_first else 1]
+        return [(n, {"position": Value(Decimal(at)), **row}) for at, (n, row) in enumerate(rows, 1)]
+
 
 def fields_of(mrz: Mrz, boxes: Mapping[str, Box]) -> dict[str, Value]:
     """A date with unknown parts counts as unreadable, so that no rule judges by a guess."""
@@ -66,6 +72,6 @@ def fields_of(mrz: Mrz, boxes: Mapping[str, Box]) -> dict[str, Value]:
         text, box = each.value or "", boxes.get(name)
         if each.value is None or (name.endswith("_date") and len(text) < len("YYYY-MM-DD")):
             values[name] = Value(None, text, box, "unreadable")
-        elif text:
+        elif text or name.startswith("optional_data"):
             values[name] = Value(text, text, box)
     return values

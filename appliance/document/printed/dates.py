@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from appliance.values.months import months_named
+from appliance.values.months import month_words, months_named
 from appliance.values.spelling import plain
 
 _YEAR = r"(?P<year>(?:19|20)\d\d|\d\d)"
@@ -15,10 +15,10 @@ _FORMS = [
         rf"(?P<day>\d\d?)(?: ?\d\d? ?[月월]| \d\d? ?/)?(?P<words>{_LETTERS}{{3,30}}){_YEAR}",
         rf"(?P<words>[^\W\d_]{_LETTERS}{{2,30}})(?P<day>\d\d?)[, ]+(?P<year>(?:19|20)\d\d)",
         rf"(?P<year>(?:19|20)\d\d)(?P<words>{_LETTERS}{{3,30}})(?P<day>\d\d?)",
-        r"(?P<year>(?:19|20)\d\d)[-./ 年]+(?P<month>\d\d?)[-./ 月]+(?P<day>\d\d?)",
         # Six digits in a run are more often the start of a personal number.
-        rf"(?!\d{{6}}(?!\d))(?P<day>\d\d){_GAP}(?P<month>\d\d){_GAP}{_YEAR}",
+        rf"(?!\d{{6}}\b|(?:19|20)\d\d\b)(?P<day>\d\d){_GAP}(?P<month>\d\d){_GAP}{_YEAR}",
         rf"(?P<day>\d\d?)[-./] ?(?P<month>\d\d?)[-./] ?{_YEAR}",
+        r"(?P<year>(?:19|20)\d\d)[-./ 年]+(?P<month>\d\d?)[-./ 月]+(?P<day>\d\d?)",
     )
 ]
 
@@ -42,7 +42,7 @@ def _mended(text: str) -> str:
 
 def _months(words: str) -> frozenset[int]:
     """The slash between two languages is often read as a letter, or lost."""
-    found = re.findall(r"[^\W\d_]+", words)
+    found = month_words(words)
     tails = [word[-length:] for word in found[-1:] if len(word) > 5 for length in (4, 3)]
     return next(filter(None, map(months_named, [found, *([tail] for tail in tails)])), frozenset())
 

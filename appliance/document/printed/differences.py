@@ -63,7 +63,7 @@ def _dates(field: str, claims: Claims, lines: Sequence[Seen]) -> Iterator[Text]:
     if field == "expiry_date":
         # A child's date of birth is recent too.
         count = len(recent) - (recent == ordered and "birth_date" in claims.missing)
-        if recent and (years_before(recent[0]) < 0 or count > 1):
+        if recent and (years_before(recent[0]) < 0 or (count > 1 and field in claims.missing)):
             yield others[recent[0]]
     elif recent != ordered or len(recent) > 1 + ("expiry_date" in claims.missing):
         yield others[ordered[-1]]

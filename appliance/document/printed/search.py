@@ -6,6 +6,7 @@ import numpy as np
 from rapidfuzz import fuzz
 
 from appliance.document.printed.agreement import DATES, Claims
+from appliance.document.printed.captions import is_all_caption
 from appliance.document.printed.dates import dates_in
 from appliance.document.printed.differences import Seen, rivals
 from appliance.document.printed.zone import Zone, boldness, unlikeliness
@@ -36,7 +37,8 @@ class _Search:
 
     def _hear(self, zone: Zone, quad: Floats, look: Look) -> Seen:
         text, down = self._read(zone, quad, look), zone.share(quad)[1]
-        may_be_a_name = down < _NAMES_END or not zone.is_a_passport
+        is_a_caption = " " in text.text and is_all_caption(text.text)
+        may_be_a_name = (down < _NAMES_END or not zone.is_a_passport) and not is_a_caption
         # An MRZ proves nothing of the print, wherever on the page it is.
         heard = "" if text.glyphs.count("<") > 1 else text.text
         fields = self.claims.hear(heard, may_be_a_name=may_be_a_name)
@@ -89,7 +91,8 @@ class _Search:
 
     def contradict(self, zone: Zone, lines: Sequence[Seen]) -> bool:
         """A difference counts only if a second, other look at its line reads the same."""
-        for name in self.claims.missing:
+        # No date on a page is later than its expiry, even if the MRZ's is there as well.
+        for name in dict.fromkeys([*self.claims.missing, "expiry_date"]):
             for rival in rivals(name, self.claims, lines)[:2]:
                 if self._is_confirmed(zone, rival):
                     self._note(name, zone, rival, differs=True)
@@ -109,6 +112,6 @@ def compare_print(
     for number, zone in enumerate(zones):
         quads = find_lines(engines[DETECTOR], _without_colour(zone.sheet) if number else zone.sheet)
         lines = search.survey(zone, quads, _THOROUGH if number else _QUICK)
-        if not search.claims.missing or search.contradict(zone, lines):
+        if search.contradict(zone, lines) or not search.claims.missing:
             break
     return search.fields

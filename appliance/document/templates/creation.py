@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from appliance.document.printed.captions import has_caption_word
 from appliance.document.templates.alignment import sightings
 from appliance.document.templates.pieces import bounds, is_within
 from appliance.document.templates.template import Keyword, Mask, Place, Rect, Template
@@ -73,11 +74,24 @@ def _distance(label: Text, mask: Mask, is_beside: bool, is_right_to_left: bool) 
     return max(top - y1, 0) / label.height / _ABOVE if is_over else np.inf
 
 
+def _may_be_a_name(label: Text) -> bool:
+    """As the line over an address is. No template should hold that."""
+    return (
+        " " in label.text
+        and label.text.istitle()
+        and ":" not in label.text
+        and not has_caption_word(label.text)
+    )
+
+
 def _label_of(
     mask: Mask, labels: Sequence[Text], sides: Sequence[bool], is_right_to_left: bool
 ) -> Text | None:
     distances = {
-        label: min(_distance(label, mask, is_beside, is_right_to_left) for is_beside in sides)
+        label: min(
+            _distance(label, mask, is_beside, is_right_to_left)
+            for is_beside in ([True] if True in sides and _may_be_a_name(label) else sides)
+        )
         for label in labels
     }
     return min(

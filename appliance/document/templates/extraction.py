@@ -7,7 +7,7 @@ from datetime import date
 
 from appliance.document.templates.alignment import Fit, align
 from appliance.document.templates.cells import Cells
-from appliance.document.templates.pieces import share_out
+from appliance.document.templates.pieces import bounds, share_out
 from appliance.document.templates.tables import read_rows
 from appliance.document.templates.template import Mask, Template
 from appliance.document.text.reading import Text
@@ -60,18 +60,31 @@ def best_fit(templates: Mapping[str, Template], pages: Sequence[Transcript]) -> 
     return best
 
 
+def _doubted(value: Value, own: Sequence[Text], bare: Mapping[Mask, Floats]) -> Value:
+    """A text that runs into an empty mask may hold that one's value, and one may go on below."""
+    (left, top), (right, bottom) = bounds(each.quad for each in own)
+    for mask, ((x0, y0), (x1, y1)) in bare.items():
+        if min(right, x1) - max(left, x0) > own[0].height and y0 < (top + bottom) / 2 < y1:
+            return Value(None, value.text, value.box, "ambiguous", f"it runs into {mask.name}")
+    if isinstance(value.value, str) and value.value.endswith((",", "-")):
+        return Value(None, value.text, value.box, "ambiguous", "it seems to go on below its mask")
+    return value
+
+
 def _read_fields(found: Extraction, fit: Fit, cells: Cells) -> None:
     boxes = field_boxes(fit)
     pieces: dict[int, list[Text]] = defaultdict(list)
     for index, text in share_out(cells.page.lines, fit.found.values(), list(boxes.values())):
         pieces[index].append(text)
+    bare = {mask: box for at, (mask, box) in enumerate(boxes.items()) if not pieces[at]}
     for index, (mask, box) in enumerate(boxes.items()):
         if mask.type == "signature":
             found.signatures.append(cells.page.box(rectangle(*box.ravel())))
         elif mask.keyword or mask.name not in found.fields:
             place = cells.page.box(rectangle(*box.ravel()))
-            found.fields[mask.name] = cells.value(mask, pieces[index], box) or Value(
-                None, "", place, "empty"
+            value = cells.value(mask, pieces[index], box) or Value(None, "", place, "empty")
+            found.fields[mask.name] = (
+                _doubted(value, pieces[index], bare) if pieces[index] else value
             )
 
 

@@ -63,7 +63,15 @@ def _rows(bands: list[Row], columns: Sequence[Mask], top: float) -> list[Row]:
         (at for at, gap in enumerate(gaps) if gap > max(_NEXT_ROW * height, 2.5 * pitch)),
         len(bands),
     )
-    rows = {at: bands[at] for at in starts if at < end}
+    # A row may lack its date. It then fills every other column, and keeps a row's distance.
+    worded = {at for at, column in enumerate(columns) if column.type == "text"}
+    apart = 0.9 * min((gaps[at] for at in starts if at), default=np.inf)
+    starts += [
+        at
+        for at, band in enumerate(bands)
+        if len(worded) > 1 and worded <= {*band} and gaps[at] > apart
+    ]
+    rows = {at: bands[at] for at in sorted(starts) if at < end}
     owner = None
     for at in range(end):
         if at in rows:

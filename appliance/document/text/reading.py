@@ -20,6 +20,8 @@ SURE = 0.9
 _OVERLAP_HEIGHTS = 1.5
 _LONGEST_HEIGHTS = 150
 _LINES_AT_ONCE = 32
+# Letters: a line of Arabic digits alone is read as it stands.
+_RIGHT_TO_LEFT = re.compile("[\u05d0-\u05ea\u0620-\u064a\u066e-\u06d3]")
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ WHOLE = Look(squeeze=0)
 def in_reading_order(glyphs: str) -> str:
     """From the order in which they stand, and back: Arabic is reversed, and its numbers are not."""
     shown = " ".join(glyphs.split())
-    return shown if shown.isascii() else str(get_display(shown))
+    return str(get_display(shown, base_dir="R")) if _RIGHT_TO_LEFT.search(shown) else shown
 
 
 @dataclass(frozen=True, eq=False)
