@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import pytest
 from hypothesis import settings
 
+import engines as _telemetry_off  # noqa: F401
 from appliance.audit.log import AuditLog
 from appliance.face.detection import subject
 from appliance.images.encode import jpeg

@@ -72,6 +72,13 @@ def test_tensorrt_builds_every_model(trt, model, precision, tmp_path):
     assert len(list(tmp_path.glob("*.timings"))) == 1
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("role", ["text_detector", "text_reader"])
+@pytest.mark.parametrize("precision", ["fp32", "fp16"])
+def test_tensorrt_builds_the_text_models(trt, text_engines, role, precision, tmp_path):
+    assert len(PlanCache(trt, tmp_path, "RTX").plan(text_engines.models[role], precision)) > 100_000
+
+
 def test_tensorrts_refusal_reaches_the_user(trt, tmp_path):
     model = made_of(tmp_path, [helper.make_node("Nonesuch", ["x"], ["y"])])
     with pytest.raises(EngineError, match=r"the graph was refused\. .*[Pp]lugin"):

@@ -21,10 +21,12 @@ def _constants(graph: onnx.GraphProto, **values: object) -> None:
 def from_pixels(model: onnx.ModelProto, shape: Sequence[int]) -> onnx.ModelProto:
     """For a graph that takes values from -1 to 1."""
     model = version_converter.convert_version(static.fixed(model, shape), OPSET)
-    graph, scaled = model.graph, model.graph.input[0].name
+    graph = model.graph
+    for node in graph.node:
+        node.input[:] = ["scaled" if name == graph.input[0].name else name for name in node.input]
     _constants(graph, half_range=np.float32(127.5), unit=np.float32(1))
     graph.node.insert(0, helper.make_node("Div", ["pixels", "half_range"], ["halves"]))
-    graph.node.insert(1, helper.make_node("Sub", ["halves", "unit"], [scaled]))
+    graph.node.insert(1, helper.make_node("Sub", ["halves", "unit"], ["scaled"]))
     graph.input[0].name = "pixels"
     return model
 
