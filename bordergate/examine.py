@@ -6,7 +6,18 @@ from typing import Annotated
 
 import typer
 
-from bordergate.options import Backend, CloneCheck, Files, Json, ProfileName, TemplateName, Today
+from bordergate.options import (
+    Backend,
+    ChipFolder,
+    CloneCheck,
+    Files,
+    Infrared,
+    Json,
+    ProfileName,
+    TemplateName,
+    Today,
+    Ultraviolet,
+)
 from bordergate.output import Row, for_each, write_private
 
 
@@ -16,16 +27,10 @@ def examine(
         bool, typer.Option("--together", help="The files are pages or sides of one document.")
     ] = False,
     template: TemplateName = None,
-    chip: Annotated[
-        Path | None, typer.Option(metavar="DIR", readable=False, help="The chip's files.")
-    ] = None,
+    chip: ChipFolder = None,
     clone_check: CloneCheck = None,
-    infrared: Annotated[
-        Path | None, typer.Option(metavar="FILE", readable=False, help="The page in infrared.")
-    ] = None,
-    ultraviolet: Annotated[
-        Path | None, typer.Option(metavar="FILE", readable=False, help="The page in ultraviolet.")
-    ] = None,
+    infrared: Infrared = None,
+    ultraviolet: Ultraviolet = None,
     csv: Annotated[
         Path | None,
         typer.Option(metavar="FILE", dir_okay=False, help="Also write the fields and rows here."),

@@ -84,6 +84,15 @@ Depth = Annotated[
     Path | None,
     typer.Option(metavar="FILE", readable=False, help="A depth frame: 16-bit, in millimetres."),
 ]
+Infrared = Annotated[
+    Path | None, typer.Option(metavar="FILE", readable=False, help="The page in infrared.")
+]
+Ultraviolet = Annotated[
+    Path | None, typer.Option(metavar="FILE", readable=False, help="The page in ultraviolet.")
+]
+ChipFolder = Annotated[
+    Path | None, typer.Option(metavar="DIR", readable=False, help="The chip's files.")
+]
 CloneCheck = Annotated[
     Result | None,
     typer.Option(

@@ -8,7 +8,18 @@ import typer
 from typer.core import TyperCommand
 
 from appliance.errors import InputError
-from bordergate.options import Backend, CloneCheck, Depth, Json, ProfileName, Today, page_option
+from bordergate.options import (
+    Backend,
+    ChipFolder,
+    CloneCheck,
+    Depth,
+    Infrared,
+    Json,
+    ProfileName,
+    Today,
+    Ultraviolet,
+    page_option,
+)
 from bordergate.output import BAD_INPUT, GOOD, NOT_GOOD, emit, report_unreadable
 
 DOCUMENT = typer.Option(
@@ -40,15 +51,9 @@ class SeveralFiles(SeveralFilesEach, TyperCommand):
 def verify(
     document: Annotated[list[Path], DOCUMENT],
     live: Annotated[list[Path], LIVE],
-    infrared: Annotated[
-        Path | None, typer.Option(metavar="FILE", readable=False, help="The page in infrared.")
-    ] = None,
-    ultraviolet: Annotated[
-        Path | None, typer.Option(metavar="FILE", readable=False, help="The page in ultraviolet.")
-    ] = None,
-    chip: Annotated[
-        Path | None, typer.Option(metavar="DIR", readable=False, help="The chip's files.")
-    ] = None,
+    infrared: Infrared = None,
+    ultraviolet: Ultraviolet = None,
+    chip: ChipFolder = None,
     clone_check: CloneCheck = None,
     boarding_pass: Annotated[
         Path | None,

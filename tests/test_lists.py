@@ -99,6 +99,13 @@ def test_a_name_is_found_however_an_mrz_has_it(tmp_path, listed, surname, given_
     )
 
 
+def test_a_name_is_never_changed_by_a_guess_at_the_encoding(tmp_path):
+    load(tmp_path, "watch", "surname,reason\nMüller,亨旦溉进亨旦溉进亨旦溉进")
+    assert hits(tmp_path, "watch") == 1
+    with pytest.raises(InputError, match="UTF-8"):
+        load(tmp_path, "watch", "surname,given_names\nDvořák,Jiří\nŠťastný,Přemysl", "cp1250")
+
+
 def test_a_locale_settles_the_order_of_a_date(tmp_path):
     load(tmp_path, "watch", "surname,birth_date\nMueller,08/12/1974", locale="en_US")
     assert hits(tmp_path, "watch") == 1

@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
 from appliance.chip.authentication import authenticate, chip_checks
 from appliance.chip.seals import check_seals
@@ -111,9 +110,7 @@ class DocumentExamination:
     def _page_of(self, frame: Frame) -> Page:
         return next(page for page in self.pages if page.frame is frame)
 
-    def has(
-        self, fact: Literal["mrz", "portrait", "trust", "chip", "chip_portrait", "presentation"]
-    ) -> bool:
+    def has(self, fact: str) -> bool:
         """Whether it was found before any deadline or error, and so costs nothing to ask for."""
         return fact in vars(self)
 

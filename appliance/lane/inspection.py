@@ -36,6 +36,10 @@ from rules.text_checks import check_template, check_text, no_template
 ROLES = (*outline.ROLES, *reader.ROLES, *search.ROLES, "face_detector")
 
 
+def _is_for_travel_documents(check: Check) -> bool:
+    return check.stage == "copies" or (check.code == Gap.NO_MRZ and check.name != LISTS)
+
+
 class Inspection(DocumentExamination):
     def __init__(
         self,
@@ -73,12 +77,9 @@ class Inspection(DocumentExamination):
     @cached_property
     def faces(self) -> list[list[Face]]:
         detector, frames = self._engines["face_detector"], [page.frame for page in self.pages]
-        if not self._known("transcripts"):
+        if not self.has("transcripts"):
             return [faces_on(detector, frame, frame.corners) for frame in frames]
         return [faces_on(detector, t.sheet.frame, t.sheet.corners) for t in self.transcripts]
-
-    def _known(self, fact: str) -> bool:
-        return bool(vars(self).get(fact))
 
     def _licence(self) -> Fields:
         for number, codes in enumerate(self.codes):
@@ -95,8 +96,8 @@ class Inspection(DocumentExamination):
         """With what the stages before it have found. One that failed has its own check."""
         record = super().record
         sources = {**record.sources, "barcode": self._licence()}
-        record = replace(record, sources=sources, lines=self.lines if self._known("lines") else ())
-        if not (self._known("extraction") and (found := self.extraction)):
+        record = replace(record, sources=sources, lines=self.lines if self.has("lines") else ())
+        if not (self.has("extraction") and (found := self.extraction)):
             return record
         sources["page"] = {k: v for k, v in found.fields.items() if v.status != "empty"}
         sources["doc"] = {"template": Value(found.name)}
@@ -123,47 +124,38 @@ class Inspection(DocumentExamination):
         yield run_stage("details", lambda: self.faces)
 
     def _details(self) -> Iterator[Detail]:
-        for number, faces in enumerate(self.faces if self._known("faces") else ()):
+        for number, faces in enumerate(self.faces if self.has("faces") else ()):
             yield from (Detail("face", box_around(face.box, number)) for face in faces)
-        for number, codes in enumerate(self.codes if self._known("codes") else ()):
+        for number, codes in enumerate(self.codes if self.has("codes") else ()):
             yield from (Detail("barcode", box_around(code.corners, number)) for code in codes)
-        if self._known("extraction") and self.extraction:
+        if self.has("extraction") and self.extraction:
             yield from (Detail("signature", box) for box in self.extraction.signatures)
+
+    def _fields(self) -> Fields:
+        """An empty field is shown, though no rule sees it."""
+        found = self.extraction if self.has("extraction") else None
+        fields = {
+            **(found.fields if found else {}),
+            **(self.record.doc if self.has("record") else {}),
+        }
+        return {name: value for name, value in fields.items() if name != "template"}
 
     def report(self, profile: Profile) -> Report:
         """Raises InputError for a file that cannot be read."""
         started = time.perf_counter()
-        made = [check for step in self._steps() for check in step.checks]
-        found = self.extraction if self._known("extraction") else None
-        is_breeder = found and self.has("mrz") and self.mrz[0].gap is Gap.NO_MRZ
-        checks = tuple(
-            replace(check, level=profile.level(check))
-            for check in made
-            if not (
-                is_breeder
-                and (check.stage == "copies" or (check.code == Gap.NO_MRZ and check.name != LISTS))
-            )
-        )
-        fields = {
-            **(found.fields if found else {}),
-            **(self.record.doc if self._known("record") else {}),
-        }
-        fields.pop("template", None)
-        wanted = {
-            LISTS,
-            *(["template"] if found else []),
-            *([] if is_breeder else ["mrz", PRINTED]),
-        }
+        checks = [replace(c, level=profile.level(c)) for step in self._steps() for c in step.checks]
+        found = self.extraction if self.has("extraction") else None
+        needed = {LISTS, "mrz", PRINTED, *(["template"] if found else [])}
+        if found and self.has("mrz") and self.mrz[0].gap is Gap.NO_MRZ:
+            checks = [check for check in checks if not _is_for_travel_documents(check)]
+        is_read = all(check.result is Result.PASSED for check in checks if check.name in needed)
         return Report(
-            not any(
-                profile.is_stopped_by(c) or (c.name in wanted and c.result is not Result.PASSED)
-                for c in checks
-            ),
-            checks,
-            found.name if found else None,
-            fields,
-            tuple(found.rows if found else ()),
-            tuple(self.lines if self._known("lines") else ()),
-            tuple(self._details()),
-            (time.perf_counter() - started) * 1000,
+            is_sound=is_read and not any(map(profile.is_stopped_by, checks)),
+            checks=tuple(checks),
+            template=found.name if found else None,
+            fields=self._fields(),
+            rows=tuple(found.rows if found else ()),
+            lines=tuple(self.lines if self.has("lines") else ()),
+            details=tuple(self._details()),
+            ms=(time.perf_counter() - started) * 1000,
         )

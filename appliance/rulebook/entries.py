@@ -13,6 +13,7 @@ from iso3166 import countries
 from appliance.document.mrz.parse import STATES
 from appliance.errors import InputError
 from appliance.table import Table, read_table
+from appliance.text import decoded
 from appliance.values.spelling import Convention, plain
 from rules.names import name_key, number_key
 
@@ -22,11 +23,12 @@ _HEADINGS = {
     "surname": r"surnames?|(last|family)_?names?",
     "given_names": r"(given|first|fore)_?names?",
     "birth_date": r"birth_?date|date_of_birth|d_?o_?b|born",
-    "reason": r"reason|notes?|remarks?|comments?",
+    "reason": "reason",
 }
 # One of these in a heading that is not understood, and entries could be missed unseen.
 _HINTS = {"document_number": "passport|doc|number", "surname": "name"}
 _SAME_ISSUER = {"D": "DEU", "XKX": "RKS", "UNK": "RKS", "HKG": "CHN", "MAC": "CHN", "XXX": ""}
+_REASONS = ("reason", "note", "notes", "remark", "remarks", "comment")
 _UNKNOWN = {"UNKNOWN", "FNU", "LNU", "N/A", "-", "?"}
 _PERSON = ("surname", "given_names", "birth_date")
 _LONGEST_CELL = 200
@@ -87,10 +89,19 @@ def _births(table: Table, local: Convention, today: date) -> Iterator[str]:
         yield str(day or cell)
 
 
+def _check_encoding(path: Path) -> None:
+    """A guess between old code pages can change a name's letters, and so hide its bearer."""
+    text = decoded(data := path.read_bytes())
+    if not any(text == data.decode(each, "replace") for each in ("utf-8-sig", "utf-16", "cp1252")):
+        raise InputError("its encoding is in doubt. Save it as CSV UTF-8.", path)
+
+
 def read_entries(path: Path, kind: str, local: Convention, today: date) -> Iterator[Entry]:
     """A lost document's holder may have a new one, so that list has no use for names."""
     layouts = [["document_number"], *[["surname"]] * (kind == "watch")]
     given = read_table(path, *layouts, name_of=_column)
+    if kind == "watch":
+        _check_encoding(path)
     for [name] in (layout for layout in layouts if layout[0] not in given.columns):
         if strange := [
             h for h in given.columns if h not in _HEADINGS and re.search(_HINTS[name], h)
@@ -110,7 +121,7 @@ def read_entries(path: Path, kind: str, local: Convention, today: date) -> Itera
         table.parsed("surname", _latin, foreign),
         table.parsed("given_names", _latin, foreign),
         _births(table, local, today),
-        table.columns["reason"],
+        next((table.columns[h] for h in _REASONS if h in given.columns), table.columns["reason"]),
         strict=True,
     ):
         if not (number or name_key(surname)):

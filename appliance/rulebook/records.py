@@ -45,12 +45,16 @@ def read_columns(path: Path, local: Convention, today: date) -> tuple[list[Colum
     if not 0 < len(cells) == len({*map(_field_name, cells)}) <= _MOST_COLUMNS:
         raise InputError(f"give 1 to {_MOST_COLUMNS} columns, each with a name of its own.", path)
     dated = [name for name, column in cells.items() if _is_of_dates(column, local, today)]
+    if undated := [
+        name for name in cells if name.endswith("_date") and name not in dated and any(cells[name])
+    ]:
+        raise InputError(f"`{undated[0]}` holds no dates. Write them as YYYY-MM-DD.", path)
     days = dict(zip(dated, table.dates(dated, local, today), strict=True))
 
     def text(cell: str) -> str:
         if len(cell) > _LONGEST_CELL or re.fullmatch(r"\d[.,]\d+E\+\d+", cell, re.I):
             raise ValueError(cell)
-        return plain(cell.removeprefix("'")).upper()
+        return plain(re.sub(r"^'|(?<=\d)\.0$", "", cell)).upper()
 
     advice = (
         f"Give at most {_LONGEST_CELL} characters, and no number that a spreadsheet has rounded"
