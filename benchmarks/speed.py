@@ -6,6 +6,8 @@ import sys
 from datetime import date
 from functools import partial
 from pathlib import Path
+from statistics import median
+from timeit import timeit
 
 import psutil
 
@@ -18,15 +20,21 @@ from appliance.images.footage import Stills
 from appliance.lane.offline import OfflineLane
 from appliance.unit.home import Home
 from appliance.unit.settings import Settings
-from benchmarks.data import Work, data_folder, floor_ms, median_ms, with_portrait
+from benchmarks.data import Work, data_folder, floor_ms, median_ms, picture, rows, with_portrait
 from benchmarks.peers import ocr
 from bordergate.output import table
 from bordergate.scratch import running_daemon, scratch_home
 
 PAGES = {
-    "600×420 scan": "synthpass/221_norway_passport_specimen.jpg",
+    "1488×1013 scan": "synthpass/221_norway_passport_specimen.jpg",
     "1080×1920 photo": "dlc2021/lva_passport_00.cg0001_000151.jpg",
     "2160×3840 photo": "dlc2021/aze_passport_05.cg0003_000442.jpg",
+}
+# On the first of those, the face that is pasted in covers the start of the surname.
+CHECKIN_PAGES = {
+    "600×416 scan": "passporteye/029_62_pass_pol.jpg",
+    "2000×1407 scan": "midv/087_aze00.jpg",
+    **{name: path for name, path in PAGES.items() if "photo" in name},
 }
 
 
@@ -59,7 +67,7 @@ def memory_mb(pid: int) -> float:
     )
 
 
-def measure(profile: str) -> None:
+def measure(profile: str, pages: dict[str, str]) -> None:
     data = data_folder()
     portrait, *frames = (data / f"pad/webcam/s1/bona_fide_0{n}.jpg" for n in (0, 1, 2, 3, 4, 8))
     with (
@@ -69,7 +77,7 @@ def measure(profile: str) -> None:
     ):
         lane = OfflineLane(home, Settings(profile=profile), log)
         engines, results = lane.pipeline.engines, []
-        for name, path in PAGES.items():
+        for name, path in pages.items():
             page = ImageFile(
                 name, jpeg(with_portrait(engines, data / "documents" / path, portrait))
             )
@@ -80,6 +88,26 @@ def measure(profile: str) -> None:
         table(["Page", *times, "Faster", "By gRPC", "Of floor", "Daemon MB"], results)
 
 
+def every_passport() -> None:
+    """Pages differ in how many lines must be read. The face is another's, at the same cost."""
+    data = data_folder()
+    listed = [r for r in rows(data / "documents/mrz.csv") if (r["format"], r["capture"]) == ("TD3", "scan")]
+    paths = [data / "documents" / row["path"] for row in listed]
+    live = [ImageFile.read(data / f"pad/webcam/s1/bona_fide_0{n}.jpg") for n in (1, 2, 3, 4, 8)]
+    pages = [ImageFile.read(path) for path in paths if picture(path).size[0] >= 590]
+    with scratch_home(Home()) as home, AuditLog(home.audit_db) as log:
+        lane = OfflineLane(home, Settings(profile="checkin"), log)
+        ours = [median_ms(partial(lane.verify, Scan([p]), Stills.of(live), date.today()), 1) for p in pages]
+    ocr()(pages[0].data)
+    theirs = [timeit(partial(ocr(), page.data), number=1) * 1000 for page in pages]
+    ratios = sorted(b / a for a, b in zip(ours, theirs, strict=True))
+    print(
+        f"checkin on {len(pages)} scans: median {median(ours):.0f} ms, rapidocr {median(theirs):.0f}. "
+        f"Median {median(ratios):.1f}× faster, least {ratios[0]:.1f}×; 5× on {sum(r >= 5 for r in ratios)}."
+    )
+
+
 if __name__ == "__main__":
-    measure("demo")
-    measure("checkin")
+    measure("demo", PAGES)
+    measure("checkin", CHECKIN_PAGES)
+    every_passport()

@@ -96,7 +96,7 @@ def _names(field: str, claims: Claims, lines: Sequence[Seen]) -> Iterator[Text]:
         strangers = [w for w in line.text.words() if not claims.name_parts(w.text, UNACCENTED)]
         for word in strangers:
             key = name_key(word.text)
-            if len(key) < 3 or not key.isalpha():
+            if len(key) < 3 or not key.isalpha() or word.text.islower():
                 continue
             # A piece of the name is no other name: the rest may be hidden.
             if any(key in wanted for wanted in missing):
