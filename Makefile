@@ -44,7 +44,7 @@ test-quick: .venv/.has-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m 'not slow'
 
 test-all: lint test-simulated .venv/.has-train .venv/.has-examiner
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 $(SIMULATOR)/libcuda.so.1: tests/gpu/simulated_driver.cpp engines/cuda/warp.cu
 	@mkdir -p $(SIMULATOR)
@@ -65,7 +65,7 @@ fuzz: $(FUZZED:%=fuzz-%)
 fuzz-%: .venv/.has-fuzz
 	$(BIN)/python -m tests.fuzz $* $(FUZZ_SECONDS)
 
-benchmarks: setup .venv/.has-peers .venv/.has-examiner
+benchmarks: setup .venv/.has-train .venv/.has-peers .venv/.has-examiner
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.mrz
 	$(BIN)/python -m benchmarks.outlines

@@ -91,20 +91,26 @@ def measure(profile: str, pages: dict[str, str]) -> None:
 def every_passport() -> None:
     """Pages differ in how many lines must be read. The face is another's, at the same cost."""
     data = data_folder()
-    listed = [r for r in rows(data / "documents/mrz.csv") if (r["format"], r["capture"]) == ("TD3", "scan")]
+    listed = [
+        r
+        for r in rows(data / "documents/mrz.csv")
+        if (r["format"], r["capture"]) == ("TD3", "scan")
+    ]
     paths = [data / "documents" / row["path"] for row in listed]
     live = [ImageFile.read(data / f"pad/webcam/s1/bona_fide_0{n}.jpg") for n in (1, 2, 3, 4, 8)]
     pages = [ImageFile.read(path) for path in paths if picture(path).size[0] >= 590]
     with scratch_home(Home()) as home, AuditLog(home.audit_db) as log:
         lane = OfflineLane(home, Settings(profile="checkin"), log)
-        ours = [median_ms(partial(lane.verify, Scan([p]), Stills.of(live), date.today()), 1) for p in pages]
+        ours = [
+            median_ms(partial(lane.verify, Scan([p]), Stills.of(live), date.today()), 1)
+            for p in pages
+        ]
     ocr()(pages[0].data)
     theirs = [timeit(partial(ocr(), page.data), number=1) * 1000 for page in pages]
     ratios = sorted(b / a for a, b in zip(ours, theirs, strict=True))
-    print(
-        f"checkin on {len(pages)} scans: median {median(ours):.0f} ms, rapidocr {median(theirs):.0f}. "
-        f"Median {median(ratios):.1f}× faster, least {ratios[0]:.1f}×; 5× on {sum(r >= 5 for r in ratios)}."
-    )
+    print(f"checkin on {len(pages)} scans: {median(ours):.0f} ms, rapidocr {median(theirs):.0f}")
+    met = sum(ratio >= 5 for ratio in ratios)
+    print(f"Median {median(ratios):.1f}× faster, least {ratios[0]:.1f}×; 5× or more on {met}")
 
 
 if __name__ == "__main__":

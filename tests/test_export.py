@@ -79,6 +79,14 @@ def test_tensorrt_builds_the_text_models(trt, text_engines, role, precision, tmp
     assert len(PlanCache(trt, tmp_path, "RTX").plan(text_engines.models[role], precision)) > 100_000
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("role", ["text_detector", "text_reader"])
+def test_fp16_gives_the_same_verdict_on_the_print(text_engines, role, tmp_path):
+    engine = in_true_half(text_engines.models[role], tmp_path)
+    verdict = Jury(text_engines, specimens()[:1]).judge({role: engine})
+    assert verdict.fault is None and verdict.drift > 0
+
+
 def test_tensorrts_refusal_reaches_the_user(trt, tmp_path):
     model = made_of(tmp_path, [helper.make_node("Nonesuch", ["x"], ["y"])])
     with pytest.raises(EngineError, match=r"the graph was refused\. .*[Pp]lugin"):

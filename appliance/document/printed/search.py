@@ -24,7 +24,7 @@ _CLOSER = (Look(1, 1.25, trim=0.08), Look(1, 1.1, is_bleached=True))
 _MOST_LINES, _MOST_RETRIES = 30, 6
 _ALIKE = 55
 # In shares of a passport's zone. Below its names lies its signature, which may spell them too.
-_NUMBER_ENDS, _NAMES_END = 0.27, 0.62
+_NUMBER_ENDS, _NAMES_END = 0.31, 0.62
 
 
 class _Search:

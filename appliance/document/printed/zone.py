@@ -19,15 +19,17 @@ _ZONES = {44: ((-14, -29.5, 25), (-25, -32, 25)), 36: ((-14, -24, 21), (-21, -25
 _ABOVE_THE_MRZ = -1
 # Where a passport's fields start, in shares of its zone, and how far they stray: x, y, x, y.
 _PLACES = {
-    "document_number": (0.65, 0.15, 0.25, 0.07),
-    "surname": (0.15, 0.25, 0.1, 0.08),
-    "given_names": (0.15, 0.35, 0.1, 0.08),
-    "birth_date": (0.15, 0.54, 0.35, 0.09),
-    "expiry_date": (0.2, 0.83, 0.4, 0.09),
+    "document_number": (0.57, 0.23, 0.08, 0.04),
+    "surname": (0.12, 0.32, 0.03, 0.04),
+    "given_names": (0.12, 0.41, 0.03, 0.04),
+    "birth_date": (0.12, 0.59, 0.1, 0.05),
+    "expiry_date": (0.25, 0.81, 0.2, 0.06),
 }
 # A line's width in its heights: for each character, and for its margins.
 _CHARACTER, _MARGINS = 0.42, 0.5
-_DATE_CHARACTERS = 11
+_DATE_CHARACTERS = 10
+# How far, as a share, a value strays from the expected width, boldness and height.
+_SPREAD = 0.16
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,9 +89,13 @@ def boldness(zone: Zone, quads: list[Floats]) -> Floats:
 def unlikeliness(zone: Zone, quads: list[Floats], bold: Floats, field: str, value: str) -> Floats:
     """For each line, how unlike this field it looks before it is read."""
     places = np.array([zone.share(quad) for quad in quads])
-    widths = np.array([np.divide(*geometry.extent(quad)) for quad in quads])
+    widths, heights = np.array([geometry.extent(quad) for quad in quads]).T
     count = _DATE_CHARACTERS if field.endswith("_date") else len(value)
-    misfit = np.log(widths / (count * _CHARACTER + _MARGINS)) / 0.25
-    astray = (places - _PLACES[field][:2]) / _PLACES[field][2:] * (1 if zone.is_a_passport else 0.4)
-    faint = np.log(bold.clip(0.05, 1)) / 0.25
-    return np.asarray(np.log1p(np.column_stack([misfit, astray, faint]) ** 2 / 3).sum(axis=1))
+    ratios = (
+        widths / heights / (count * _CHARACTER + _MARGINS),
+        bold.clip(0.05, 1),
+        heights / np.percentile(heights, 70),
+    )
+    astray = (places - _PLACES[field][:2]) / _PLACES[field][2:] * (1 if zone.is_a_passport else 0.2)
+    misfits = np.column_stack([astray, *(np.log(ratios) / _SPREAD)])
+    return np.asarray(np.log1p(misfits**2 / 3).sum(axis=1))
