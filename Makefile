@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SIMULATOR := .cache/simulated-cuda
+EASYOCR := .cache/easyocr
 
-.PHONY: setup demo smoke lint test test-quick test-all test-simulated test-gpu fuzz benchmarks months pins proto
+.PHONY: setup demo smoke lint test test-quick test-all test-easyocr test-simulated test-gpu fuzz benchmarks months pins proto
 
 setup: .venv/.has-unit
 
@@ -16,8 +17,6 @@ $(BIN)/python:
 .venv/.has-dev: PINS := $(shell grep -E '^(cuda-bindings|nvidia-cuda-nvrtc)==' deploy/constraints.txt)
 # Peers whose own requirements would bring a second OpenCV, or an old torch.
 .venv/.has-dev: BARE := insightface==2.1
-# Its own torchvision would replace that torch.
-.venv/.has-train: BARE := easyocr==1.7.2 torchvision==0.28.0
 .venv/.has-peers: BARE := facenet-pytorch==2.6.0
 .PRECIOUS: .venv/.has-%
 .venv/.has-%: pyproject.toml | $(BIN)/python
@@ -43,8 +42,15 @@ test: lint
 test-quick: .venv/.has-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m 'not slow'
 
-test-all: lint test-simulated .venv/.has-train .venv/.has-examiner
+test-all: lint test-simulated test-easyocr .venv/.has-examiner
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# In a folder of its own: beside the CPU build of torch, torchvision would break transformers.
+$(EASYOCR): | .venv/.has-train
+	$(BIN)/python -m pip install --quiet --no-deps --target $@ easyocr==1.7.2 torchvision==0.28.0
+
+test-easyocr: .venv/.has-dev .venv/.has-train $(EASYOCR)
+	PYTHONPATH=$(EASYOCR) $(BIN)/pytest tests/test_text_models.py -k easyocr
 
 $(SIMULATOR)/libcuda.so.1: tests/gpu/simulated_driver.cpp engines/cuda/warp.cu
 	@mkdir -p $(SIMULATOR)

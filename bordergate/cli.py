@@ -19,6 +19,7 @@ from bordergate import (
     chip,
     demo,
     dewarp,
+    discover,
     doctor,
     engines,
     eval_pad,
@@ -52,6 +53,8 @@ app.command()(doctor.doctor)
 app.command()(doctor.health)
 app.add_typer(face.app, name="face")
 app.add_typer(template.app, name="template")
+rules.app.command()(discover.discover)
+rules.app.command()(discover.accept)
 app.add_typer(rules.app, name="rules")
 app.add_typer(lists.app, name="lists")
 models.app.add_typer(text_models.export_app, name="export")

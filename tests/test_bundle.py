@@ -100,7 +100,8 @@ def test_a_bare_unit_verifies_a_traveller_after_one_install(
     home = Home(gate.path)
     assert (home.settings().backend, home.settings().budget_ms("mrz")) == (None, 40)
     assert (home.rules / "utopia/dates.toml").read_text() == "# rules"
-    assert cli(gate, "models", "fetch").returncode == 0
+    packs = {row["pack"]: row["installed"] for row in cli(gate, "models", "fetch", "--json").rows}
+    assert packs == {"face": True, "liveness": True, "text": False}
     assert check_bundle(home).result == "ok"
     assert [(row["id"], row["active"]) for row in cli(gate, "bundle", "list", "--json").rows] == [
         (bundle["id"], True)

@@ -227,8 +227,9 @@ def test_an_anonymised_page_has_no_face_code_signature_value_or_metadata(
         pixels, metadata = np.asarray(written), written.info
     after = inspect(text_engines, text_home, pixels)
     assert not metadata and not after.details and not after.fields
-    kept = " ".join(line.text for line in after.lines)
-    assert "PASSPORT" in kept and not any(word in kept for word in ("ANNA", "898", "1974", "2034"))
+    seen = transcribe(text_engines, Page(text_engines, Frame(pixels)), 0)
+    kept = " ".join(line.text for line in seen.lines)
+    assert "Surname" in kept and not any(word in kept for word in ("ANNA", "898", "1974", "2034"))
     assert not pixels[980:1060, 610:890].any()
     assert not pixels[
         GHOST_BOX[1] + 70 : GHOST_BOX[3] - 70, GHOST_BOX[0] + 50 : GHOST_BOX[2] - 50

@@ -49,7 +49,7 @@ WORDS = [
 @pytest.fixture(scope="module")
 def readers():
     if not find_spec("easyocr"):
-        pytest.skip("EasyOCR is not installed: run `make test-all`")
+        pytest.skip("EasyOCR is not installed: run `make test-easyocr`")
     torch = import_module("torch")
     # Beside the CPU build of torch, torchvision lacks operators that it looks for and we never use.
     if "+cpu" in torch.__version__:
@@ -125,7 +125,7 @@ def test_both_generations_give_easyocrs_own_numbers_and_can_be_fine_tuned(
 
 
 @pytest.mark.parametrize(("codes", "cause"), [(["xx"], "not supported"), (["ar"], "arabic.pth")])
-def test_an_unknown_language_or_missing_weights_are_named(readers, tmp_path, codes, cause):
+def test_a_language_or_weights_that_easyocr_lacks_are_named(readers, tmp_path, codes, cause):
     with pytest.raises(BordergateError, match=cause):
         readers.load(codes, tmp_path)
 

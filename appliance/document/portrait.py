@@ -9,7 +9,6 @@ import numpy as np
 
 from appliance.document.mrz.reader import read_zones
 from appliance.document.mrz.reading import Reading
-from appliance.document.mrz.zone import is_a_zone
 from appliance.document.outline.shape import measured_aspect
 from appliance.document.page import Page
 from appliance.document.placement import page_around, page_corners
@@ -69,10 +68,6 @@ def _faces_without_mrz(detector: Engine, page: Page, narrowest: float) -> Sizes:
     }
 
 
-def _has_a_zone(page: Page) -> bool:
-    return any(zone.sighting and is_a_zone(zone.sighting.grids[0]) for zone in page.zones)
-
-
 def _portrait(
     detector: Engine, pages: list[Page], reading: Reading, bearer: Page
 ) -> Portrait | None:
@@ -82,7 +77,7 @@ def _portrait(
     for page in pages:
         if page is bearer and reading.mrz is not None:
             sizes_mm |= _faces_with_mrz(detector, page, reading, is_alone=len(pages) == 1)
-        elif is_card and (reading.mrz is None or not _has_a_zone(page)):
+        elif is_card and (reading.mrz is None or not page.mrz_lines):
             # A passport's page is too narrow to be the other side of a card.
             sizes_mm |= _faces_without_mrz(detector, page, 1.48 if reading.mrz else 1.38)
     contrasts = {

@@ -104,8 +104,8 @@ class DocumentExamination:
             front = self._page_of(self.portrait.face.frame), self.portrait.face
         if not (places := zones(reading, bearer, front, engines[DETECTOR].size[0])):
             return Gap.NO_PORTRAIT
-        number = self.pages.index(self._page_of(places[0].sheet.frame))
-        return search.compare_print(engines, mrz, places, number)
+        page = self._page_of(places[0].sheet.frame)
+        return search.compare_print(engines, mrz, places, page, self.pages.index(page))
 
     def _page_of(self, frame: Frame) -> Page:
         return next(page for page in self.pages if page.frame is frame)

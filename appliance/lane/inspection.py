@@ -36,8 +36,8 @@ from rules.text_checks import check_template, check_text, no_template
 ROLES = (*outline.ROLES, *reader.ROLES, *search.ROLES, "face_detector")
 
 
-def _is_for_travel_documents(check: Check) -> bool:
-    return check.stage == "copies" or (check.code == Gap.NO_MRZ and check.name != LISTS)
+def _is_for_travel_documents(check: Check, gap: Gap) -> bool:
+    return check.stage == "copies" or (check.code == gap and check.name != LISTS)
 
 
 class Inspection(DocumentExamination):
@@ -146,8 +146,9 @@ class Inspection(DocumentExamination):
         checks = [replace(c, level=profile.level(c)) for step in self._steps() for c in step.checks]
         found = self.extraction if self.has("extraction") else None
         needed = {LISTS, "mrz", PRINTED, *(["template"] if found else [])}
-        if found and self.has("mrz") and self.mrz[0].gap is Gap.NO_MRZ:
-            checks = [check for check in checks if not _is_for_travel_documents(check)]
+        gap = self.mrz[0].gap if self.has("mrz") else None
+        if found and gap and not any(page.mrz_lines for page in self.pages):
+            checks = [check for check in checks if not _is_for_travel_documents(check, gap)]
         is_read = all(check.result is Result.PASSED for check in checks if check.name in needed)
         return Report(
             is_sound=is_read and not any(map(profile.is_stopped_by, checks)),

@@ -15,6 +15,7 @@ from rules.names import name_key, number_key
 
 # A word of these alone may be Cyrillic or Greek that was read as Latin.
 _LOOKALIKES = frozenset("ABCEHIJKMNOPTXYZ")
+_CYRILLIC = str.maketrans("BCHPXY", "VSNRHU")
 # From one field to the next, in heights of a line.
 _FIELD_PITCH = 2.4
 
@@ -99,7 +100,7 @@ def _names(field: str, claims: Claims, lines: Sequence[Seen]) -> Iterator[Text]:
             if len(key) < 3 or not key.isalpha() or word.text.islower():
                 continue
             # A piece of the name is no other name: the rest may be hidden.
-            if any(key in wanted for wanted in missing):
+            if any(key in wanted or key.translate(_CYRILLIC) == wanted for wanted in missing):
                 continue
             is_near = any(Levenshtein.distance(key, w) <= (len(w) + 1) // 4 for w in missing)
             is_foreign = {*key} <= _LOOKALIKES

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from rapidfuzz import fuzz
 
+from appliance.document.page import Page
 from appliance.document.printed.agreement import DATES, Claims
 from appliance.document.printed.captions import is_all_caption
 from appliance.document.printed.dates import dates_in
@@ -105,12 +106,13 @@ def _without_colour(sheet: Sheet) -> Sheet:
 
 
 def compare_print(
-    engines: EngineStore, mrz: Mrz, zones: Sequence[Zone], page: int
+    engines: EngineStore, mrz: Mrz, zones: Sequence[Zone], page: Page, page_number: int
 ) -> dict[str, PrintedField]:
     """Each later zone is tried only for what the earlier left unread."""
-    search = _Search(engines, mrz, page)
+    search = _Search(engines, mrz, page_number)
     for number, zone in enumerate(zones):
         quads = find_lines(engines[DETECTOR], _without_colour(zone.sheet) if number else zone.sheet)
+        quads = [q for q in quads if not page.is_in_the_mrz(zone.sheet.in_frame(q.mean(axis=0)))]
         lines = search.survey(zone, quads, _THOROUGH if number else _QUICK)
         if search.contradict(zone, lines) or not search.claims.missing:
             break

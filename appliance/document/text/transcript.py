@@ -70,21 +70,13 @@ def merit(text: Text) -> float:
     return float(inked.mean() * (1 - unread))
 
 
-def _is_of_the_mrz(page: Page, quad: Floats) -> bool:
-    """That has a reader of its own, which is far quicker and counts fillers right."""
-    lines = (line for zone in page.zones if zone.mrz for line in zone.lines)
-    offsets = ((np.abs(line.offset(quad.mean(axis=0))), line) for line in lines)
-    return any(
-        down < 0.7 and along < line.length_px / line.pitch_px / 2 for (along, down), line in offsets
-    )
-
-
 def transcribe(engines: EngineStore, page: Page, number: int) -> Transcript:
     engines.warm(READER)
     sheet, quads = level(engines, page)
     if len(quads) > MOST_LINES:
         raise InputError(f"page {number + 1} has more than {MOST_LINES} pieces of text.")
-    quads = [quad for quad in quads if not _is_of_the_mrz(page, sheet.in_frame(quad))]
+    # That has a reader of its own, which is far quicker and counts fillers right.
+    quads = [quad for quad in quads if not page.is_in_the_mrz(sheet.in_frame(quad.mean(axis=0)))]
     lines = read_lines(engines[READER], sheet, quads, Look())
     for role in general_readers(engines)[1:]:
         others = read_lines(engines[role], sheet, quads, Look())
