@@ -38,7 +38,8 @@ class Sheet:
 
 
 def box_around(points: ArrayLike, page: int = 0) -> Box:
-    (x0, y0), (x1, y1) = np.floor(np.min(points, axis=0)), np.ceil(np.max(points, axis=0))
+    corners = np.asarray(points, float)
+    (x0, y0), (x1, y1) = np.floor(corners.min(axis=0)), np.ceil(corners.max(axis=0))
     return Box(max(int(x0), 0), max(int(y0), 0), int(x1), int(y1), page)
 
 
