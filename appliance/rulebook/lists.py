@@ -105,11 +105,12 @@ def _matches(db: sqlite3.Connection, doc: dict[str, str]) -> Iterator[tuple[str,
     surname, given = (surname, given) if surname and given else (whole, whole * (" " in whole))
     query = (
         "SELECT entries.* FROM surnames JOIN entries ON entries.rowid = entry "
-        "WHERE key BETWEEN ?1 AND ?1 || ?2 AND (?3 = '' OR year IN ('', ?3))"
+        "WHERE key BETWEEN :first AND :last AND (:year = '' OR year IN ('', :year))"
     )
     for key in _keys(surname):
-        further = "~" * (len(whole) >= _LONG_NAMES and len(key) > 4)
-        for entry in map(Entry._make, db.execute(query, [key, further, birth[2:4]])):
+        last = key + "~" * (len(whole) >= _LONG_NAMES and len(key) > 4)
+        bounds = {"first": key, "last": last, "year": birth[2:4]}
+        for entry in map(Entry._make, db.execute(query, bounds)):
             if _is_the_person(entry, given, birth):
                 yield "surname" if doc["surname"] else "given_names", entry
 
