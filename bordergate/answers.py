@@ -37,8 +37,8 @@ def as_row(answer: Answer) -> Row:
     return row | {"checks": list(map(check_as_row, answer.checks))}
 
 
-def result_text(check: Check) -> str:
-    return check.result + " (log-only)" * (check.level == "log_only")
+def result_text(result: str, level: str) -> str:
+    return result + " (log-only)" * (level == "log_only")
 
 
 def score_text(check: Check) -> str:
@@ -51,8 +51,8 @@ def check_row(check: Check) -> Row:
 
 
 def _result_cell(result: str, level: str) -> Cell:
-    is_quiet = level == "log_only"
-    return result + " (log-only)" * is_quiet, "dim" if is_quiet else _STYLES.get(result, "yellow")
+    style = "dim" if level == "log_only" else _STYLES.get(result, "yellow")
+    return result_text(result, level), style
 
 
 def show_checks(rows: Iterable[Row]) -> None:

@@ -37,6 +37,11 @@ class Mrz:
     is_valid: bool  # every character is known, and every check digit agrees
 
     @property
+    def is_name_cut(self) -> bool:
+        """A name that fills its field may have been cut short."""
+        return self.lines[-1 if self.format == "TD1" else 0][-1].isalpha()
+
+    @property
     def expiry(self) -> date | None:
         read = self.fields.get("expiry_date")
         return date.fromisoformat(read.value) if read and read.value else None

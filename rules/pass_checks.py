@@ -79,7 +79,7 @@ def is_named(on_pass: str, mrz: Mrz) -> bool:
     """Either name may have been cut short, but only where it fills its field."""
     surname = _letters(mrz.fields["surname"].value or "")
     names = (mrz.fields["given_names"].value or "").split() if "given_names" in mrz.fields else []
-    are_cut = mrz.lines[-1 if mrz.format == "TD1" else 0][-1].isalpha()
+    are_cut = mrz.is_name_cut
     written, slash, given = on_pass.partition("/")
     is_cut, theirs = len(on_pass) >= _NAME_LENGTH, _letters(written)
     if not (surname and theirs):

@@ -12,7 +12,7 @@ from appliance.document.placement import inset
 from appliance.document.printed.captions import is_all_caption
 from appliance.document.templates.alignment import Fit
 from appliance.document.templates.extraction import field_boxes
-from appliance.document.templates.pieces import bounds
+from appliance.document.templates.pieces import bounds, is_within
 from appliance.document.text.reading import Text
 from appliance.document.text.sheet import Sheet, rectangle
 from appliance.document.text.transcript import Transcript, is_level
@@ -36,11 +36,7 @@ def _print(page: Transcript, captions: Sequence[Text]) -> Iterator[Floats]:
     kept = [bounds([each.quad]) for each in captions]
     for line in page.lines:
         words = line.words()
-        free = [
-            w
-            for w in words
-            if not any(((box[0] <= w.centre) & (w.centre <= box[1])).all() for box in kept)
-        ]
+        free = [word for word in words if not any(is_within(word.centre, box) for box in kept)]
         yield from (text.quad for text in ([line] if len(free) == len(words) else free))
 
 

@@ -49,8 +49,8 @@ class Claims:
         self.values = {n: v for n in fields if n in mrz.fields and (v := mrz.fields[n].value)}
         self._parts = [(n, word) for n in NAMES for word in self.values.get(n, "").split()]
         self._open = set(range(len(self._parts)))
-        # A name that fills its field may have had any of its words cut short.
-        self._is_cut = mrz.lines[-1 if mrz.format == "TD1" else 0][-1].isalpha()
+        # Any of its words, and not only the last.
+        self._is_cut = mrz.is_name_cut
         spells_out = mrz.fields["issuing_state"].value in _SPELLING_OUT
         self._variants = UNACCENTED if spells_out else _ACCENTED
         self._names = list(runs([word for _, word in self._parts], len(self._parts)))

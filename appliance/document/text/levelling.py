@@ -101,8 +101,9 @@ def level(engines: EngineStore, page: Page) -> tuple[Sheet, list[Floats]]:
         within = _moved(quads, sheet, flattened)
         is_inside = [((q.mean(0) > 0) & (q.mean(0) < flattened.size)).all() for q in within]
         # A table's frame can pass for a page's edge, but leaves much of the print outside.
-        if np.mean(is_inside) > 0.95 and _slant(within)[1] < stray + 0.002:
-            sheet, slant = flattened, _slant(within)[0]
+        flat_slant, flat_stray = _slant(within)
+        if np.mean(is_inside) > 0.95 and flat_stray < stray + 0.002:
+            sheet, slant = flattened, flat_slant
     is_far = sheet is not first or abs(math.degrees(slant)) > _FAR_DEGREES
     sheet = _turned(sheet, slant)
     if _is_upside_down(engines, sheet, _upright(_moved(quads, first, sheet))):
