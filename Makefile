@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 SIMULATOR := .cache/simulated-cuda
 EASYOCR := .cache/easyocr
+AXE := .cache/axe/node_modules/axe-core/axe.min.js
 
-.PHONY: setup demo smoke lint test test-quick test-all test-easyocr test-simulated test-gpu fuzz benchmarks months pins proto
+.PHONY: setup demo smoke lint test test-quick test-all test-pages test-easyocr test-simulated test-gpu fuzz benchmarks months pins proto
 
 setup: .venv/.has-unit
 
@@ -42,8 +43,14 @@ test: lint
 test-quick: .venv/.has-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m 'not slow'
 
-test-all: lint test-simulated test-easyocr .venv/.has-examiner
+test-all: lint test-simulated test-easyocr .venv/.has-examiner $(AXE)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-pages: .venv/.has-dev $(AXE)
+	$(BIN)/pytest tests/test_browser.py tests/test_screens.py
+
+$(AXE):
+	npm install --silent --no-save --no-audit --no-fund --prefix .cache/axe axe-core@4
 
 # In a folder of its own: beside the CPU build of torch, torchvision would break transformers.
 $(EASYOCR): | .venv/.has-train
@@ -73,6 +80,7 @@ fuzz-%: .venv/.has-fuzz
 
 benchmarks: setup .venv/.has-train .venv/.has-peers .venv/.has-examiner
 	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.lane
 	$(BIN)/python -m benchmarks.mrz
 	$(BIN)/python -m benchmarks.outlines
 	$(BIN)/python -m benchmarks.capture
@@ -99,4 +107,4 @@ pins: .venv/.has-dev
 		--quiet --no-header --no-annotate --upgrade --output-file deploy/constraints.txt
 
 proto: .venv/.has-dev
-	$(BIN)/python -m grpc_tools.protoc -I. --python_out=. --pyi_out=. --grpc_python_out=. appliance/api/v1/bordergate.proto
+	$(BIN)/python -m grpc_tools.protoc -I. --python_out=. --pyi_out=. --grpc_python_out=. appliance/api/v1/*.proto

@@ -1,7 +1,8 @@
 """`bordergate audit …`."""
 
-import json
+import sys
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,34 +12,18 @@ from bordergate.options import Json
 from bordergate.output import GOOD, NOT_GOOD, Row, emit, say, table
 
 if TYPE_CHECKING:
-    from appliance.audit.chain import Record, Verdict
+    from appliance.audit.chain import Verdict
 
 app = typer.Typer(no_args_is_help=True, help="Read and check the audit log.")
 _ROWS_FOR_PEOPLE = 50
 
 
-def _as_row(record: "Record") -> Row:
-    row = record._asdict()
-    try:
-        return {"audit_id": record.audit_id, **json.loads(row.pop("body")), **row}
-    except (ValueError, TypeError):
-        return row | {"error": "This record is damaged. Run `bordergate audit verify`."}
-
-
 def _cells(row: Row) -> list[str]:
-    notes = [
-        f"{check['name']}: {check['code']}"
-        for check in row.get("checks", ())
-        if check["result"] != "passed" and check["level"] != "log_only"
-    ]
-    profile = row.get("versions", {}).get("profile", {}).get("name", "")
-    return [
-        str(row["audit_id"]),
-        row["at"],
-        row.get("decision") or row["kind"],
-        profile + " (offline)" * row.get("offline", False),
-        row.get("error") or row.get("bundle") or row.get("after", "")[:16] or ", ".join(notes),
-    ]
+    from appliance.audit.search import summary
+
+    line = summary(row)
+    profile = line["profile"] + " (offline)" * row.get("offline", False)
+    return [line["audit_id"], line["at"], line["decision"] or line["kind"], profile, line["notes"]]
 
 
 @app.command("list")
@@ -59,12 +44,37 @@ def list_records(
     with AuditLog(path) as log:
         if as_json:
             for record in log.records(last):
-                emit(_as_row(record))
+                emit(record.as_row())
             return
-        rows = [_as_row(record) for record in log.records(last or _ROWS_FOR_PEOPLE)]
+        rows = [record.as_row() for record in log.records(last or _ROWS_FOR_PEOPLE)]
     table(["Id", "Time", "Decision", "Profile", "Not passed"], map(_cells, rows))
     if rows and rows[0]["audit_id"] > 1:
         say("There are earlier records: see --last and --json.", "dim")
+
+
+@app.command()
+def export(
+    as_csv: Annotated[bool, typer.Option("--csv", help="A summary, for a spreadsheet.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Whole records: the default.")] = False,
+) -> None:
+    """Print every record, oldest first."""
+    from appliance.audit.log import AuditLog
+    from appliance.audit.search import Query, exported
+
+    if as_csv and as_json:
+        raise typer.BadParameter("give --csv or --json, not both")
+    with AuditLog(_existing_log()) as log:
+        sys.stdout.writelines(exported(log, Query(), as_csv=as_csv))
+
+
+def _existing_log() -> Path:
+    """A wiped log, or a mistyped BORDERGATE_HOME, must not pass for a sound one."""
+    from appliance.unit.home import Home
+
+    path = Home().audit_db
+    if not path.exists() or not path.stat().st_size:
+        raise BordergateError(f"{path}: there is no audit log. Check BORDERGATE_HOME.")
+    return path
 
 
 def show_verdict(verdict: "Verdict", *, stderr: bool = False) -> None:
@@ -78,13 +88,8 @@ def show_verdict(verdict: "Verdict", *, stderr: bool = False) -> None:
 def verify(as_json: Json = False) -> None:
     """Check every record's digest, and its link to the one before."""
     from appliance.audit.log import AuditLog
-    from appliance.unit.home import Home
 
-    path = Home().audit_db
-    # A wiped log, or a mistyped BORDERGATE_HOME, must not pass for a sound one.
-    if not path.exists() or not path.stat().st_size:
-        raise BordergateError(f"{path}: there is no audit log. Check BORDERGATE_HOME.")
-    with AuditLog(path) as log:
+    with AuditLog(_existing_log()) as log:
         verdict = log.verify()
     if as_json:
         emit(asdict(verdict))

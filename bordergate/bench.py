@@ -144,7 +144,7 @@ def bench(
     if (name or camera) and not (out or soak):
         raise typer.BadParameter("--name and --camera belong to acceptance: add --out DIR")
     home, subject = Home(), "your files" if live else "a synthetic traveller"
-    settings, (scan, footage) = home.settings(backend=backend), _workload(document, live)
+    settings, (scan, footage) = home.settings(backend=backend).isolated(), _workload(document, live)
     if not (out or soak):
         summaries, in_use = _time_stages(home, settings, scan, footage, runs)
         if as_json:

@@ -16,7 +16,9 @@ from bordergate import (
     bench,
     bundle,
     calibrate,
+    certs,
     chip,
+    console,
     demo,
     dewarp,
     discover,
@@ -35,6 +37,7 @@ from bordergate import (
     text_models,
     train,
     trust,
+    users,
     verify,
 )
 from bordergate.output import BAD_INPUT, complain
@@ -42,6 +45,7 @@ from bordergate.output import BAD_INPUT, complain
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command(cls=verify.SeveralFiles)(verify.verify)
 app.command()(serve.serve)
+app.command()(console.console)
 app.command()(demo.demo)
 app.command()(examine.examine)
 app.command()(mrz.mrz)
@@ -62,6 +66,8 @@ app.add_typer(models.app, name="models")
 app.add_typer(engines.app, name="engines")
 app.add_typer(trust.app, name="trust")
 app.add_typer(bundle.app, name="bundle")
+app.add_typer(users.app, name="users")
+app.add_typer(certs.app, name="certs")
 app.add_typer(bench.app, name="bench")
 app.add_typer(audit.app, name="audit")
 evaluate = typer.Typer(no_args_is_help=True, help="Measure error rates on labelled data.")
@@ -97,8 +103,9 @@ def main() -> None:
     # Python's own status for a crash is 1, which here means a considered "refer" or "invalid".
     except Exception as error:
         from engines.errors import EngineError
+        from kiosk_ui.errors import SetupError
 
-        if isinstance(error, BordergateError | EngineError | OSError):
+        if isinstance(error, BordergateError | EngineError | SetupError | OSError):
             complain(str(error))
         else:
             traceback.print_exc()

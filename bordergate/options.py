@@ -76,6 +76,10 @@ ProfileName = Annotated[
         "--profile", metavar="NAME", help="gate (the default), checkin, demo or your own."
     ),
 ]
+Port = Annotated[
+    int | None,
+    typer.Option(min=0, max=65535, metavar="N", help="For the pages. 0 takes any free one."),
+]
 Today = Annotated[
     date | None,
     typer.Option(parser=_iso_date, metavar="YYYY-MM-DD", help="Judge dates as on this day."),

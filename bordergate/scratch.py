@@ -41,8 +41,8 @@ def scratch_home(home: Home) -> Iterator[Home]:
 
 @contextmanager
 def running_daemon(home: Home, *options: str) -> Iterator[tuple[Client, subprocess.Popen[bytes]]]:
-    """The real `bordergate serve`, from ready until it has stopped."""
-    command = [*COMMAND, "serve", *options]
+    """The real `serve`, from ready until it has stopped. It has pages only if given a port."""
+    command = [*COMMAND, "serve", *options, *["--no-pages"] * ("--port" not in options)]
     environment = os.environ | {"BORDERGATE_HOME": str(home.path)}
     with (
         (home.path / DAEMON_LOG).open("ab") as log,

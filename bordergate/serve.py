@@ -5,11 +5,13 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import nullcontext
 from threading import Event, Thread
+from typing import Annotated
 
 import typer
 
-from bordergate.options import Backend, ProfileName
+from bordergate.options import Backend, Port, ProfileName
 from bordergate.output import BAD_INPUT
 
 
@@ -35,8 +37,8 @@ def _build_for_the_gpu(backend: str | None, stop: Event) -> None:
         raise typer.Exit(BAD_INPUT)
 
 
-def serve(profile: ProfileName = None, backend: Backend = None) -> None:
-    """Run one lane's daemon, with gRPC on a Unix socket in the state folder."""
+def as_a_service() -> Event:
+    """Sets up signals and the log. The event says when to stop."""
     stop = Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         # From another thread, since the interrupted one may be holding the event's lock.
@@ -44,13 +46,27 @@ def serve(profile: ProfileName = None, backend: Backend = None) -> None:
     # The socket is private from the moment that it exists.
     os.umask(0o077)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("appliance").setLevel(logging.INFO)
+    for package in ("appliance", "bordergate"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    return stop
+
+
+def serve(
+    profile: ProfileName = None,
+    backend: Backend = None,
+    port: Port = None,
+    no_pages: Annotated[bool, typer.Option("--no-pages", help="The daemon alone.")] = False,
+) -> None:
+    """Run one lane: its daemon on a Unix socket in the state folder, and its pages."""
+    stop = as_a_service()
 
     from appliance.api import server
     from appliance.unit.home import Home
+    from bordergate.hosting import beside_the_daemon
 
     home = Home()
     settings = home.settings(profile=profile, backend=backend)
     _build_for_the_gpu(settings.backend and settings.backend.lower(), stop)
+    pages = beside_the_daemon(home, settings, port)
     if not stop.is_set():
-        server.serve(home, settings, stop)
+        server.serve(home, settings, stop, nullcontext([]) if no_pages else pages)

@@ -38,6 +38,10 @@ _EXPLANATIONS: dict[Gap, tuple[str, Prompt | None]] = {
 }
 
 
+def prompt_for(gap: Gap) -> Prompt | None:
+    return _EXPLANATIONS[gap][1]
+
+
 def explained(name: str, result: Result, gap: Gap) -> Check:
     reason, prompt = _EXPLANATIONS[gap]
     return Check(name, result, gap.value, reason, prompt=prompt)

@@ -17,6 +17,8 @@ LIGHTS = ("infrared", "ultraviolet")
 # These are made only when the reader supplies their input, and must then pass.
 ONCE_GIVEN = (*LIGHTS, "boarding_pass")
 PRINTED = "printed_vs_mrz"
+# Made only where the settings name a border system, and then required by every profile.
+BORDER_SYSTEM = "border_system"
 # Each pack of rules makes one check, named with this before the pack's name.
 PACK_PREFIX = "rules."
 LISTS = f"{PACK_PREFIX}lists"
@@ -50,7 +52,9 @@ class Profile:
 
     def level(self, check: Check) -> str:
         """A check that the profile does not name is advisory, so a new one is never ignored."""
-        is_given = check.name in (*CHIP_CHECKS, LISTS) and check.code != Gap.NOT_GIVEN
+        is_given = (
+            check.name in (*CHIP_CHECKS, LISTS, BORDER_SYSTEM) and check.code != Gap.NOT_GIVEN
+        )
         if check.name in self.required or is_given:
             return "required"
         return "log_only" if check.name in self.log_only else "advisory"

@@ -1,60 +1,37 @@
 """A typed client for a lane's daemon. It loads no model, database or server code."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
+from uuid import uuid4
 
 import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from appliance.answer import Answer
+from appliance.api.caller import Caller, Role
+from appliance.api.channel import LaneError as LaneError
+from appliance.api.channel import calling, local_channel
 from appliance.api.messages import (
-    LARGEST_REQUEST_BYTES,
     SERVICE,
-    address,
     from_message,
     report_from,
+    verdict_name,
 )
-from appliance.api.v1.bordergate_pb2 import ExamineRequest, VerifyRequest
+from appliance.api.session_call import SessionCall
+from appliance.api.v1.bordergate_pb2 import ExamineRequest, SessionRequest, VerifyRequest
 from appliance.api.v1.bordergate_pb2_grpc import LaneStub
 from appliance.report import Report
-from appliance.unit.location import SOCKET_NAME, home_path
 from rules.checks import Result
 
 _POLL_S = 0.05
-# The daemon is on this machine, so there is nothing to spare by backing off.
-_OPTIONS = [(f"grpc.{name}_reconnect_backoff_ms", 100) for name in ("initial", "max")]
-# A report of twelve full pages is past the usual 4 MB.
-_OPTIONS.append(("grpc.max_receive_message_length", LARGEST_REQUEST_BYTES))
-
-
-class LaneError(Exception):
-    """The daemon gave no answer, so nobody is admitted."""
-
-    def __init__(self, code: grpc.StatusCode, cause: str | None) -> None:
-        super().__init__(f"{code.name}: {cause}")
-        self.code = code
-
-
-def _verdict(result: Result | None) -> str | None:
-    return None if result is None else f"RESULT_{Result(result).name}"
-
-
-@contextmanager
-def _calling() -> Iterator[None]:
-    try:
-        yield
-    except grpc.RpcError as error:
-        raise LaneError(error.code(), error.details()) from error
 
 
 class Client:
     def __init__(self, socket: Path | str | None = None) -> None:
         """By default, the socket in `$BORDERGATE_HOME`."""
-        path = Path(socket or home_path() / SOCKET_NAME).absolute()
-        self._channel = grpc.insecure_channel(address(path), _OPTIONS)
+        self._channel = local_channel(socket)
         self._lane = LaneStub(self._channel)
         self._health = health_pb2_grpc.HealthStub(self._channel)
 
@@ -82,6 +59,15 @@ class Client:
                 raise LaneError(grpc.StatusCode.UNAVAILABLE, cause)
             time.sleep(_POLL_S)
 
+    def session(self, session_id: str | None = None) -> SessionCall:
+        """One traveller, from the document to the door. Give an earlier call's id to resume it."""
+        return SessionCall(self._lane, SessionRequest(session_id=session_id or str(uuid4())))
+
+    def follow(self, screen: str = "") -> SessionCall:
+        """One traveller after another. A traveller's `screen` is told no score and no reason."""
+        caller = Caller(screen, frozenset({Role.TRAVELLER})) if screen else None
+        return SessionCall(self._lane, SessionRequest(screen=screen), caller)
+
     def verify(
         self,
         documents: Sequence[bytes],
@@ -103,12 +89,12 @@ class Client:
             ultraviolet=ultraviolet,
             depth=depth,
             chip=chip,
-            clone_check=_verdict(clone_check),
+            clone_check=verdict_name(clone_check),
             boarding_pass=boarding_pass.encode()
             if isinstance(boarding_pass, str)
             else boarding_pass,
         )
-        with _calling():
+        with calling():
             return from_message(self._lane.Verify(request, timeout=timeout_s))
 
     def examine(
@@ -129,7 +115,7 @@ class Client:
             infrared=infrared,
             ultraviolet=ultraviolet,
             chip=chip,
-            clone_check=_verdict(clone_check),
+            clone_check=verdict_name(clone_check),
         )
-        with _calling():
+        with calling():
             return report_from(self._lane.Examine(request, timeout=timeout_s))

@@ -16,7 +16,7 @@ from rules.decision import Decision
 from rules.findings import Box, Evidence, Finding
 from rules.tactical.record import Plain, Value
 
-SERVICE = "bordergate.v1.Lane"
+SERVICE, CONSOLE_SERVICE = "bordergate.v1.Lane", "bordergate.v1.Console"
 LARGEST_REQUEST_BYTES = 128_000_000
 _KINDS = {str: "words", date: "date", Decimal: "amount"}
 _PARSERS: dict[str, Callable[[str], Plain]] = {
@@ -68,6 +68,10 @@ def to_message(answer: Answer) -> pb.VerifyResponse:
         profile=answer.profile,
         audit_id=answer.audit_id,
     )
+
+
+def verdict_name(result: Result | None) -> str | None:
+    return None if result is None else f"RESULT_{Result(result).name}"
 
 
 def result_of(number: int) -> Result:

@@ -1,9 +1,10 @@
 """Each record's digest covers its own columns and the digest before it."""
 
 import hashlib
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 GENESIS = "0" * 64
 
@@ -15,6 +16,13 @@ class Record(NamedTuple):
     body: str
     previous: str
     digest: str = ""
+
+    def as_row(self) -> dict[str, Any]:
+        row = self._asdict()
+        try:
+            return {"audit_id": self.audit_id, **json.loads(row.pop("body")), **row}
+        except (ValueError, TypeError):
+            return row | {"error": "This record is damaged. Run `bordergate audit verify`."}
 
     def sealed(self) -> "Record":
         text = "\n".join(map(str, self[:-1]))

@@ -1,5 +1,7 @@
 """What goes into a record. Every key is named here, so personal data has no way in."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from datetime import date
 from uuid import uuid4
 
@@ -18,6 +20,53 @@ def _findings(check: Check) -> list[dict[str, object]]:
     ]
 
 
+def _check(check: Check) -> dict[str, object]:
+    return {
+        "name": check.name,
+        "level": check.level,
+        "result": check.result,
+        "code": check.code,
+        "score": check.score,
+        "threshold": check.threshold,
+        **({"signals": check.signals} if check.signals else {}),
+        **({"findings": _findings(check)} if check.findings else {}),
+        "ms": round(check.ms, 2),
+    }
+
+
+def abandoned_event(
+    transaction: str, reason: str, checks: Iterable[Check], profile: Profile
+) -> dict[str, object]:
+    """With the checks so far, so that leaving hides no finding."""
+    made = [_check(replace(check, level=profile.level(check))) for check in checks]
+    return {"transaction": transaction, "reason": reason, "checks": made}
+
+
+def door_event(
+    transaction: str, admit_id: int, release_id: str, door: str, fault: str | None
+) -> dict[str, object]:
+    return {
+        "transaction": transaction,
+        "admit_id": admit_id,
+        "release_id": release_id,
+        "door": door,
+        "result": "failed" if fault else "released",
+        **({"reason": fault} if fault else {}),
+    }
+
+
+def ruling_event(
+    transaction: str, officer: str, decision: str, reason: str, *, is_at_lane: bool
+) -> dict[str, object]:
+    return {
+        "transaction": transaction,
+        "officer": officer,
+        "decision": decision,
+        "reason": reason,
+        "at_lane": is_at_lane,
+    }
+
+
 def verification_event(
     answer: Answer, profile: Profile, equipment: Equipment, today: date, *, offline: bool
 ) -> dict[str, object]:
@@ -28,20 +77,7 @@ def verification_event(
         "decision": answer.decision,
         "prompt": answer.prompt,
         "ms": round(answer.ms, 2),
-        "checks": [
-            {
-                "name": check.name,
-                "level": check.level,
-                "result": check.result,
-                "code": check.code,
-                "score": check.score,
-                "threshold": check.threshold,
-                **({"signals": check.signals} if check.signals else {}),
-                **({"findings": _findings(check)} if check.findings else {}),
-                "ms": round(check.ms, 2),
-            }
-            for check in answer.checks
-        ],
+        "checks": [_check(check) for check in answer.checks],
         "stages": [
             {"name": stage.name, "ms": round(stage.ms, 2), "budget_ms": stage.budget_ms}
             for stage in answer.stages

@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -102,6 +102,12 @@ class AuditLog:
                 f"SELECT {_COLUMNS} FROM records {where} ORDER BY audit_id", after
             )
             yield from map(Record._make, rows)
+
+    def where(self, condition: str, values: Sequence[object]) -> list[Record]:
+        """`condition` is SQL of our own. Anything from a user goes in `values`."""
+        with self._errors("read"), self._lock:
+            rows = self._db.execute(f"SELECT {_COLUMNS} FROM records WHERE {condition}", values)
+            return list(map(Record._make, rows))
 
     def verify(self) -> Verdict:
         with self._errors("read"):

@@ -20,5 +20,14 @@ def _records(db: Database) -> None:
     )
 
 
+@migrations(name="002_transactions")
+def _transactions(db: Database) -> None:
+    # A damaged record must not keep the log from opening.
+    db.execute(
+        """CREATE INDEX transactions ON records (json_extract(body, '$.transaction'))
+        WHERE json_valid(body)"""
+    )
+
+
 # To a database with nothing in it, every migration is pending.
 MIGRATION_COUNT = len(migrations.pending(Database(memory=True, execute_plugins=False)))

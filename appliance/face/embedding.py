@@ -1,6 +1,6 @@
 """Faces as vectors. No embedding outlives its verification."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -25,8 +25,16 @@ def _view(network: Engine, face: Face, *, is_mirrored: bool = False) -> View:
     return View(face.frame, face.alignment @ (_MIRROR @ to_aligned if is_mirrored else to_aligned))
 
 
+def as_it_is(embedder: Engine, face: Face) -> Floats:
+    """The network's own output, for `embed` to be told of later."""
+    return np.asarray(stacked(embedder.run([_view(embedder, face)]))[0])
+
+
 def embed(
-    embedder: Engine, faces: Sequence[Face], mirrored: Sequence[Face] | None = None
+    embedder: Engine,
+    faces: Sequence[Face],
+    mirrored: Sequence[Face] | None = None,
+    known: Mapping[Face, Floats] = {},
 ) -> Floats:
     """A vector for each face, the longer the clearer the face.
 
@@ -35,9 +43,11 @@ def embed(
     twins = [
         _view(embedder, f, is_mirrored=True) for f in (faces if mirrored is None else mirrored)
     ]
-    outputs = stacked(embedder.run([*(_view(embedder, face) for face in faces), *twins]))
-    vectors = outputs[: len(faces)]
-    vectors[: len(twins)] = (vectors[: len(twins)] + outputs[len(faces) :]) / 2
+    new = [face for face in faces if face not in known]
+    outputs = stacked(embedder.run([*(_view(embedder, face) for face in new), *twins]))
+    found = {**known, **dict(zip(new, outputs, strict=False))}
+    vectors = np.stack([found[face] for face in faces])
+    vectors[: len(twins)] = (vectors[: len(twins)] + outputs[len(new) :]) / 2
     for direction in np.array(embedder.model.entry.common_directions, np.float32):
         vectors -= np.outer(vectors @ direction, direction)
     return vectors

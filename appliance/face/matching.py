@@ -58,7 +58,8 @@ def adapted(
 
 
 def embed_presentation(engines: EngineStore, live: Presentation) -> Floats:
-    return embed(engines["face_embedder"], [*live.best, *live.rest], live.best[:_MIRRORED_FRAMES])
+    faces, mirrored = [*live.best, *live.rest], live.best[:_MIRRORED_FRAMES]
+    return embed(engines["face_embedder"], faces, mirrored, live.embedded)
 
 
 def pooled(calibration: FaceCalibration | None, portrait: Floats, frames: Floats) -> float:

@@ -171,10 +171,16 @@ class DocumentExamination:
     def _with_trust(self, step: Step) -> Step:
         return replace(step, trust=self.trust.sha256) if self.has("trust") else step
 
+    def _mrz_step(self) -> Step:
+        step = run_stage("mrz", self._check_document)
+        if not (self.has("mrz") and isinstance(mrz := self.mrz[0].fact, Mrz) and mrz.is_valid):
+            return step
+        return replace(step, holder={name: each.value or "" for name, each in mrz.fields.items()})
+
     def _reading_steps(self) -> Iterator[Step]:
         yield run_stage("decode", lambda: self.pages)
         yield run_stage("outline", lambda: [page.outline for page in self.pages])
-        yield run_stage("mrz", self._check_document)
+        yield self._mrz_step()
         yield run_stage("portrait", lambda: self.portrait)
         yield run_stage("quality", self._check_quality)
 

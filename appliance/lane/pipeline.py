@@ -1,6 +1,6 @@
 """Pixels to checks. The CLI, the daemon's worker and the benchmarks all run this."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from datetime import date
@@ -22,7 +22,7 @@ from appliance.face.presentation import Presentation, capture
 from appliance.images.file import ImageFile
 from appliance.images.footage import Footage
 from appliance.lane.document import DocumentExamination
-from appliance.lane.reference import face_checks, face_in_dg2
+from appliance.lane.reference import Reference, face_checks, face_in_dg2, reference_of
 from appliance.lane.running import run_stage
 from appliance.lane.stages import Equipment, Step
 from appliance.rulebook.book import Rulebook
@@ -50,6 +50,8 @@ class Examination(DocumentExamination):
     ) -> None:
         super().__init__(engines, scan, today, trust, rulebook)
         self._calibrations, self._live = calibrations, live
+        # A session, which takes frames as they come, puts its own in this one's place.
+        self.capture: Callable[[], Presentation | Gap] = lambda: capture(engines, live.frames())
 
     @cached_property
     def chip_portrait(self) -> Face | Gap | None:
@@ -60,7 +62,7 @@ class Examination(DocumentExamination):
 
     @cached_property
     def presentation(self) -> Presentation | Gap:
-        return capture(self._engines, self._live.frames())
+        return self.capture()
 
     def _check_boarding_pass(self, file: ImageFile) -> list[Check]:
         codes, _ = codes_in(file, PASS_FORMATS)
@@ -68,28 +70,50 @@ class Examination(DocumentExamination):
             check_boarding_pass(passes_among(codes, self._today), self.mrz[0].fact, self._today)
         ]
 
+    @cached_property
+    def reference(self) -> Reference:
+        engines, faces = self._engines.warm(*matching.ROLES), (self.portrait, self.chip_portrait)
+        return reference_of(engines, self._calibrations.face, *faces, self.fault)
+
     def _check_match(self) -> list[Check]:
-        self._engines.warm(*matching.ROLES)
-        live, faces = self.presentation, (self.portrait, self.chip_portrait)
-        return face_checks(self._engines, self._calibrations.face, live, *faces, self.fault)
+        reference = self.reference
+        return face_checks(self._engines, self._calibrations.face, self.presentation, reference)
 
     def _check_liveness(self) -> list[Check]:
         calibration, live = self._calibrations.liveness, self.presentation
         return [check_liveness(score_liveness(self._engines, calibration, live, self._live.depth))]
 
-    def _later_steps(self) -> Iterator[Step]:
+    def _given_steps(self) -> Iterator[Step]:
         yield from self._security_steps()
         yield self._rules_step()
         if file := self._scan.boarding_pass:
             yield run_stage(
                 "boarding_pass", lambda: self._check_boarding_pass(file), ["boarding_pass"]
             )
-        yield run_stage("capture", lambda: self.presentation)
+
+    def _chip_portrait_steps(self) -> Iterator[Step]:
         if self._scan.chip:
             yield run_stage("chip_portrait", lambda: self.chip_portrait)
+
+    def _later_steps(self) -> Iterator[Step]:
+        yield from self._given_steps()
+        yield run_stage("capture", lambda: self.presentation)
+        yield from self._chip_portrait_steps()
+        yield from self.face_steps()
+        yield run_stage("copies", self._check_copies)
+
+    def document_steps(self, *, reads_print: bool) -> Iterator[Step]:
+        """All that needs no frame, for a session to do while the traveller turns to the camera."""
+        yield from self._reading_steps()
+        yield from self._given_steps()
+        yield from self._chip_portrait_steps()
+        yield run_stage("reference", lambda: self.reference)
+        yield run_stage("copies", self._check_copies)
+        yield from [self._print_step()] if reads_print else ()
+
+    def face_steps(self) -> Iterator[Step]:
         yield run_stage("match", self._check_match)
         yield run_stage("liveness", self._check_liveness)
-        yield run_stage("copies", self._check_copies)
 
     def steps(self, *, reads_print: bool = False) -> Iterator[Step]:
         """Each stage as it finishes. Raises InputError for a file that cannot be read."""

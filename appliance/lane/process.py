@@ -10,7 +10,7 @@ from threading import Timer
 
 from appliance.errors import BordergateError
 from appliance.lane.judge import WorkerLostError
-from appliance.lane.protocol import ExamineRequest, Finished, Request
+from appliance.lane.protocol import AnyRequest, Finished
 from appliance.lane.stages import Equipment, Step
 from appliance.unit.home import Home
 
@@ -50,9 +50,7 @@ class WorkerProcess:
             raise BordergateError(message.error)
         return message
 
-    def examine(
-        self, request: Request | ExamineRequest, limit_s: float
-    ) -> Iterator[Step | Finished]:
+    def examine(self, request: AnyRequest, limit_s: float) -> Iterator[Step | Finished]:
         with self._watchdog(limit_s):
             # A broken `send` leaves a view of a BytesIO, and Python 3.12 crashes on collecting it.
             self._connection.send_bytes(pickle.dumps(request))

@@ -1,12 +1,14 @@
-"""The worker sends its Equipment once warm, then Steps and a Finished for each Request."""
+"""The worker sends its Equipment once warm, then Steps and a Finished for each request."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
+from typing import Any, Literal, TypeAlias
 
 from appliance.document.scan import Scan
 from appliance.images.file import ImageFile
-from appliance.report import Report
+from rules.facts import Gap
+from rules.findings import Box
 from rules.profile import Profile
 
 
@@ -21,7 +23,7 @@ class Request:
 
 @dataclass(frozen=True)
 class ExamineRequest:
-    """Its answer is one Finished, with the report."""
+    """The reply is a Report."""
 
     scan: Scan
     today: date
@@ -30,6 +32,71 @@ class ExamineRequest:
 
 
 @dataclass(frozen=True)
+class Glance:
+    """Is a document, or a pass, held up to the camera? The reply is a Sighting."""
+
+    frame: ImageFile
+    today: date
+    seeks_pass: bool
+
+
+@dataclass(frozen=True)
+class Begin:
+    """One attempt of a session. The worker keeps what it finds until Forget, or the next Begin."""
+
+    scan: Scan
+    today: date
+    reads_print: bool
+    is_held_up: bool  # to the camera that takes the face
+
+
+@dataclass(frozen=True)
+class ReadOn:
+    """A few more of the document's steps. The reply is whether they were the last."""
+
+
+@dataclass(frozen=True)
+class Look:
+    """The reply is a Sighting."""
+
+    frame: ImageFile
+
+
+@dataclass(frozen=True)
+class Conclude:
+    """The steps that need the face."""
+
+
+@dataclass(frozen=True)
+class Illustrate:
+    """The reply is the Pictures of a case."""
+
+    boxes: Sequence[tuple[str, Box]]
+    with_frames: bool
+
+
+@dataclass(frozen=True)
+class Forget:
+    pass
+
+
+VisitRequest: TypeAlias = ReadOn | Look | Conclude | Illustrate
+AnyRequest: TypeAlias = Request | ExamineRequest | Glance | Begin | VisitRequest | Forget
+
+
+@dataclass(frozen=True)
+class Sighting:
+    gap: Gap | None
+    is_enough: bool = False  # to judge by
+
+
+@dataclass(frozen=True)
+class Picture:
+    kind: Literal["live", "chip", "printed", "page", "frame"]
+    jpeg: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
 class Finished:
     error: str | None = None
-    report: Report | None = None
+    reply: Any = None

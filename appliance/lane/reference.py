@@ -1,6 +1,6 @@
 """Matches the traveller to the chip's portrait if there is one, and otherwise to the page's."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from appliance.chip.errors import attempt
 from appliance.chip.groups import parse_dg2
@@ -21,7 +21,7 @@ from rules.checks import Check, Result
 from rules.face_checks import check_chip_vs_portrait, check_face_match, check_ghost
 from rules.facts import Gap, Match, Measure
 from rules.flaws import Fault
-from rules.gaps import undetermined
+from rules.gaps import prompt_for
 
 
 def face_in_dg2(detector: Engine, dg2: bytes) -> Face | Gap:
@@ -48,38 +48,56 @@ def _likeness(
 
 def _mendable(check: Check, fault: Gap | None) -> Check:
     if fault and check.result is Result.FAILED:
-        return replace(check, prompt=undetermined(check.name, fault).prompt)
+        return replace(check, prompt=prompt_for(fault))
     return check
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """The document's side of the match, which needs no frame."""
+
+    vector: Floats | Gap
+    checks: list[Check]
+    fault: Gap | None  # of the page's capture, if the vector is from the page
+
+
+def reference_of(
+    engines: EngineStore,
+    calibration: FaceCalibration | None,
+    portrait: Portrait | None,
+    on_chip: Face | Gap | None,
+    fault: Gap | None,
+) -> Reference:
+    """A `fault` in the page's capture may be why its faces differ: then the traveller may retry."""
+    faces = examine_portrait(engines, calibration, portrait) if portrait else None
+    printed = faces.vector if faces else Gap.NO_PORTRAIT
+    checks = [check_ghost(faces.ghost if faces else Gap.NO_GHOST)]
+    vector: Floats | Gap = printed
+    if on_chip is not None:
+        vector = (
+            on_chip if isinstance(on_chip, Gap) else matching.embed_printed(engines, [on_chip])[0]
+        )
+        checks.append(check_chip_vs_portrait(_likeness(calibration, vector, printed)))
+    if faces and faces.has_rival and not isinstance(vector, Gap):
+        vector = Gap.SEVERAL_PORTRAITS
+    mendable = [_mendable(each, fault) for each in checks]
+    return Reference(vector, mendable, fault if on_chip is None else None)
 
 
 def face_checks(
     engines: EngineStore,
     calibration: FaceCalibration | None,
     live: Presentation | Gap,
-    portrait: Portrait | None,
-    on_chip: Face | Gap | None,
-    fault: Gap | None,
+    reference: Reference,
 ) -> list[Check]:
-    """A `fault` in the page's capture may be why its faces differ: then the traveller may retry."""
-    faces = examine_portrait(engines, calibration, portrait) if portrait else None
-    printed = faces.vector if faces else Gap.NO_PORTRAIT
-    others = [check_ghost(faces.ghost if faces else Gap.NO_GHOST)]
-    reference: Floats | Gap = printed
-    if on_chip is not None:
-        reference = (
-            on_chip if isinstance(on_chip, Gap) else matching.embed_printed(engines, [on_chip])[0]
-        )
-        others.append(check_chip_vs_portrait(_likeness(calibration, reference, printed)))
     found: Match | Gap
     if isinstance(live, Gap):
         found = live
-    elif isinstance(reference, Gap):
-        found = reference
-    elif faces and faces.has_rival:
-        found = Gap.SEVERAL_PORTRAITS
+    elif isinstance(reference.vector, Gap):
+        found = reference.vector
     else:
-        found = matching.match(engines, calibration, reference, live)
+        found = matching.match(engines, calibration, reference.vector, live)
     check = check_face_match(found)
-    if check.code == "no_match" and fault and on_chip is None:
-        check = check_face_match(fault)
-    return [check, *(_mendable(each, fault) for each in others)]
+    if check.code == "no_match" and reference.fault:
+        check = check_face_match(reference.fault)
+    return [check, *reference.checks]

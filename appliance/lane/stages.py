@@ -1,6 +1,6 @@
 """The stages in order, each with its budget and the checks that it makes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rules.checks import Check
 
@@ -18,6 +18,7 @@ BUDGETS_MS: dict[str, float] = {
     "boarding_pass": 60,
     "capture": 30,
     "chip_portrait": 30,
+    "reference": 40,
     "match": 60,
     "liveness": 20,
     "copies": 3,
@@ -37,13 +38,14 @@ CHECKS = {
 
 @dataclass(frozen=True)
 class Step:
-    """A finished stage. It holds no pixels, so it is all that crosses from worker to supervisor."""
+    """A finished stage. It holds no pixels."""
 
     stage: str
     ms: float
     checks: tuple[Check, ...]
     trust: str | None = None  # the sha256 of the trust store, once a stage has consulted it
     rule_packs: str | None = None  # a digest of those in force
+    holder: dict[str, str] | None = field(default=None, repr=False)  # the fields of a valid MRZ
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from queue import Empty, Full, Queue, SimpleQueue
 from threading import Event, Thread
+from typing import Any
 
 from appliance.answer import Answer
 from appliance.errors import BordergateError, InputError
 from appliance.lane.judge import Judge, WorkerLostError
 from appliance.lane.process import WorkerProcess
-from appliance.lane.protocol import ExamineRequest, Finished, Request
+from appliance.lane.protocol import AnyRequest, ExamineRequest, Finished, Forget, Request
 from appliance.lane.stages import Equipment, Step
 from appliance.report import Report
 from appliance.unit.home import Home
@@ -38,7 +39,7 @@ class QueueFullError(Exception):
 class _Job:
     """Results go to the job that asked for them, so a late one can reach no other traveller."""
 
-    request: Request | ExamineRequest
+    request: AnyRequest
     limit_ms: float
     turn: Future[Equipment] = field(default_factory=Future)
     messages: SimpleQueue[Step | Finished | WorkerLostError] = field(default_factory=SimpleQueue)
@@ -59,10 +60,10 @@ class _Job:
             while isinstance(message := self._next(deadline), Step):
                 yield message
 
-    def report(self, deadline: float) -> Report:
-        message = self._next(deadline)
-        assert isinstance(message, Finished) and message.report
-        return message.report
+    def reply(self, deadline: float, steps: list[Step]) -> Any:
+        while isinstance(message := self._next(deadline), Step):
+            steps.append(message)
+        return message.reply
 
 
 class Supervisor:
@@ -76,6 +77,7 @@ class Supervisor:
         self._is_ready = False
         self._closing = Event()
         self._worker = WorkerProcess(home, settings.backend)
+        self.equipment = Equipment("", {}, {})
         self._thread = Thread(target=self._supervise, name="supervisor")
         self.first_warm_up: Future[Equipment] = Future()
         self._thread.start()
@@ -111,7 +113,18 @@ class Supervisor:
         """Raises TimeoutError past the deadline, and WorkerLostError."""
         job = _Job(request, self._settings.examine_deadline_ms)
         with self._turn(job, latest, is_wanted):
-            return job.report(min(time.monotonic() + job.limit_ms / 1000, latest))
+            report: Report = job.reply(min(time.monotonic() + job.limit_ms / 1000, latest), [])
+            return report
+
+    def ask(self, request: AnyRequest, deadline: float, steps: list[Step]) -> Any:
+        """For the lane's session, which needs no place in the queue. `steps` gains those made."""
+        job = _Job(request, self._settings.deadline_ms)
+        self._jobs.put(job)
+        self._await_turn(job, deadline, lambda: True)
+        return job.reply(deadline, steps)
+
+    def forget(self) -> None:
+        self._jobs.put(_Job(Forget(), self._settings.deadline_ms))
 
     @property
     def in_hand(self) -> int:
@@ -165,6 +178,7 @@ class Supervisor:
         return False
 
     def _serve(self, equipment: Equipment) -> None:
+        self.equipment = equipment
         self._set_ready(True)
         if not self.first_warm_up.done():
             self.first_warm_up.set_result(equipment)

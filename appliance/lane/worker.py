@@ -4,6 +4,7 @@ import ctypes
 import logging
 import os
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -13,37 +14,71 @@ from appliance.errors import BordergateError, InputError
 from appliance.images.footage import Stills
 from appliance.lane.inspection import Inspection
 from appliance.lane.pipeline import Pipeline
-from appliance.lane.protocol import ExamineRequest, Finished, Request
+from appliance.lane.protocol import (
+    AnyRequest,
+    Begin,
+    Conclude,
+    ExamineRequest,
+    Finished,
+    Forget,
+    Glance,
+    Illustrate,
+    Look,
+    ReadOn,
+    Request,
+)
+from appliance.lane.stages import Step
+from appliance.lane.visit import Visit, glance
 from appliance.unit.home import Home
 from engines.errors import EngineError
 
 _IDLE_S = 1
 
 
-def _answer(
-    pipeline: Pipeline, home: Home, request: Request | ExamineRequest, supervisor: Connection
-) -> None:
-    try:
-        if isinstance(request, ExamineRequest):
-            templates = read_templates(home.rules, request.template)
-            inspection = Inspection(
-                pipeline.engines,
-                request.scan,
-                request.today,
-                home.trust,
-                pipeline.rulebook,
-                templates,
-            )
-            supervisor.send(Finished(report=inspection.report(request.profile)))
-            return
-        examination = pipeline.examine(
-            request.scan, Stills.of(request.frames, request.depth), request.today
-        )
-        for step in examination.steps(reads_print=request.reads_print):
-            supervisor.send(step)
-        supervisor.send(Finished())
-    except InputError as error:
-        supervisor.send(Finished(str(error)))
+class _Desk:
+    """Answers requests, and holds the one visit that outlasts a request."""
+
+    def __init__(self, pipeline: Pipeline, home: Home, supervisor: Connection) -> None:
+        self._pipeline, self._home, self._supervisor = pipeline, home, supervisor
+        self._visit: Visit | None = None
+
+    def answer(self, request: AnyRequest) -> None:
+        try:
+            self._supervisor.send(Finished(reply=self._reply(request)))
+        except InputError as error:
+            self._supervisor.send(Finished(str(error)))
+
+    def _send(self, steps: Iterable[Step]) -> None:
+        for step in steps:
+            self._supervisor.send(step)
+
+    def _reply(self, request: AnyRequest) -> object:
+        pipeline, home = self._pipeline, self._home
+        match request:
+            case Request(scan, frames, today, depth, reads_print):
+                examination = pipeline.examine(scan, Stills.of(frames, depth), today)
+                self._send(examination.steps(reads_print=reads_print))
+            case ExamineRequest(scan, today, profile, template):
+                site = home.trust, pipeline.rulebook, read_templates(home.rules, template)
+                return Inspection(pipeline.engines, scan, today, *site).report(profile)
+            case Glance():
+                return glance(pipeline, request)
+            case Begin() | Forget():
+                if self._visit:
+                    self._visit.end()
+                self._visit = Visit(pipeline, request) if isinstance(request, Begin) else None
+            case _ if self._visit is None:
+                raise InputError("the worker was replaced during this session.")
+            case ReadOn():
+                self._send(self._visit.read_on())
+                return self._visit.is_read
+            case Look(frame):
+                return self._visit.look(frame)
+            case Conclude():
+                self._send(self._visit.conclude())
+            case Illustrate():
+                return self._visit.pictures(request)
+        return None
 
 
 def _release_memory() -> None:
@@ -64,12 +99,13 @@ def _work(supervisor: Connection, home: Home, backend: str | None) -> None:
         # Trials load every back end, and a build TensorRT's builder. A fresh start sheds them.
         os.execv(sys.executable, sys.orig_argv)
     _release_memory()
+    desk = _Desk(pipeline, home, supervisor)
     supervisor.send(pipeline.equipment)
     # A GPU that has faulted stays so until the process ends. The supervisor starts another.
     while not pipeline.engines.is_lost:
         if not supervisor.poll(_IDLE_S):
             _release_memory()
-        _answer(pipeline, home, supervisor.recv(), supervisor)
+        desk.answer(supervisor.recv())
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from appliance.errors import BordergateError
 from appliance.text import decoded
 from appliance.unit.bundles.shelf import NO_BUNDLE, Shelf
 from appliance.unit.location import SOCKET_NAME, home_path
-from appliance.unit.settings import Settings
+from appliance.unit.settings import OF_ONE_UNIT, Settings
 from rules.profile import SHIPPED, Profile, parse_profile
 
 if TYPE_CHECKING:
@@ -58,6 +58,7 @@ class Home:
         self.site = site or self.shelf.active() or self.path
         self.models, self.profiles, self.rules, self.trust = (self.site / n for n in SITE_FOLDERS)
         self.config = self.path / CONFIG
+        self.lanes = self.path / "lanes.toml"
         self.keys = self.path / "keys"
         self.examiner = self.path / "examiner"
         self.engine_cache = self.path / "engines"
@@ -94,7 +95,7 @@ class Home:
         if not self.has_bundle:
             return []
         signed = _validated(_read_settings(self.site / CONFIG), self.site).model_dump()
-        ours = self.settings().model_dump(exclude={"backend", "profile"})
+        ours = self.settings().model_dump(exclude={"backend", "profile", *OF_ONE_UNIT})
         return [key for key, value in ours.items() if value != signed[key]]
 
     def settings(self, **overrides: str | None) -> Settings:

@@ -58,6 +58,14 @@ def camera_frames(still: Pixels) -> list[Pixels]:
     return frames
 
 
+def widescreen(picture: Pixels) -> Pixels:
+    """In the middle of a webcam's 1280×720, with its edges drawn out to the sides."""
+    height, width = picture.shape[:2]
+    step = max(width / 1280, height / 720)
+    middle = geometry.translation(width / 2 - 640 * step, height / 2 - 360 * step)
+    return View(Frame(picture), middle @ geometry.scaling(step)).render((1280, 720), border="edge")
+
+
 def on_a_screen(frame: Pixels) -> Pixels:
     """A phone held up to the camera: bezel, raised blacks, a blue cast and moiré."""
     shown = cv2.GaussianBlur(frame[:330, 120:330], (0, 0), 1.1) * (0.78, 0.82, 0.9) + (35, 40, 50)

@@ -7,6 +7,26 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class Action(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    ACTION_UNSPECIFIED: _ClassVar[Action]
+    ACTION_START: _ClassVar[Action]
+    ACTION_MORE_TIME: _ClassVar[Action]
+    ACTION_HELP: _ClassVar[Action]
+    ACTION_LEAVE: _ClassVar[Action]
+
+class Phase(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    PHASE_UNSPECIFIED: _ClassVar[Phase]
+    PHASE_IDLE: _ClassVar[Phase]
+    PHASE_DOCUMENT: _ClassVar[Phase]
+    PHASE_FACE: _ClassVar[Phase]
+    PHASE_DECIDING: _ClassVar[Phase]
+    PHASE_ADMITTED: _ClassVar[Phase]
+    PHASE_REFERRED: _ClassVar[Phase]
+    PHASE_PASSAGE: _ClassVar[Phase]
+    PHASE_CLEARED: _ClassVar[Phase]
+
 class Decision(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     DECISION_UNSPECIFIED: _ClassVar[Decision]
@@ -22,6 +42,20 @@ class Result(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     RESULT_UNDETERMINED: _ClassVar[Result]
     RESULT_NOT_SUPPORTED: _ClassVar[Result]
     RESULT_ABORTED: _ClassVar[Result]
+ACTION_UNSPECIFIED: Action
+ACTION_START: Action
+ACTION_MORE_TIME: Action
+ACTION_HELP: Action
+ACTION_LEAVE: Action
+PHASE_UNSPECIFIED: Phase
+PHASE_IDLE: Phase
+PHASE_DOCUMENT: Phase
+PHASE_FACE: Phase
+PHASE_DECIDING: Phase
+PHASE_ADMITTED: Phase
+PHASE_REFERRED: Phase
+PHASE_PASSAGE: Phase
+PHASE_CLEARED: Phase
 DECISION_UNSPECIFIED: Decision
 DECISION_ADMIT: Decision
 DECISION_RETRY: Decision
@@ -32,6 +66,93 @@ RESULT_FAILED: Result
 RESULT_UNDETERMINED: Result
 RESULT_NOT_SUPPORTED: Result
 RESULT_ABORTED: Result
+
+class SessionRequest(_message.Message):
+    __slots__ = ("session_id", "documents", "infrared", "ultraviolet", "chip", "clone_check", "boarding_pass", "frames", "action", "screen")
+    class ChipEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: bytes
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
+    SESSION_ID_FIELD_NUMBER: _ClassVar[int]
+    DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    INFRARED_FIELD_NUMBER: _ClassVar[int]
+    ULTRAVIOLET_FIELD_NUMBER: _ClassVar[int]
+    CHIP_FIELD_NUMBER: _ClassVar[int]
+    CLONE_CHECK_FIELD_NUMBER: _ClassVar[int]
+    BOARDING_PASS_FIELD_NUMBER: _ClassVar[int]
+    FRAMES_FIELD_NUMBER: _ClassVar[int]
+    ACTION_FIELD_NUMBER: _ClassVar[int]
+    SCREEN_FIELD_NUMBER: _ClassVar[int]
+    session_id: str
+    documents: _containers.RepeatedScalarFieldContainer[bytes]
+    infrared: bytes
+    ultraviolet: bytes
+    chip: _containers.ScalarMap[str, bytes]
+    clone_check: Result
+    boarding_pass: bytes
+    frames: _containers.RepeatedScalarFieldContainer[bytes]
+    action: Action
+    screen: str
+    def __init__(self, session_id: _Optional[str] = ..., documents: _Optional[_Iterable[bytes]] = ..., infrared: _Optional[bytes] = ..., ultraviolet: _Optional[bytes] = ..., chip: _Optional[_Mapping[str, bytes]] = ..., clone_check: _Optional[_Union[Result, str]] = ..., boarding_pass: _Optional[bytes] = ..., frames: _Optional[_Iterable[bytes]] = ..., action: _Optional[_Union[Action, str]] = ..., screen: _Optional[str] = ...) -> None: ...
+
+class SessionUpdate(_message.Message):
+    __slots__ = ("phase", "prompt", "prompt_text", "decision", "attempt", "seconds_left", "can_extend", "is_closed", "is_busy", "preview", "frames_seen", "fittings", "session_id", "answer", "error", "is_repeat")
+    PHASE_FIELD_NUMBER: _ClassVar[int]
+    PROMPT_FIELD_NUMBER: _ClassVar[int]
+    PROMPT_TEXT_FIELD_NUMBER: _ClassVar[int]
+    DECISION_FIELD_NUMBER: _ClassVar[int]
+    ATTEMPT_FIELD_NUMBER: _ClassVar[int]
+    SECONDS_LEFT_FIELD_NUMBER: _ClassVar[int]
+    CAN_EXTEND_FIELD_NUMBER: _ClassVar[int]
+    IS_CLOSED_FIELD_NUMBER: _ClassVar[int]
+    IS_BUSY_FIELD_NUMBER: _ClassVar[int]
+    PREVIEW_FIELD_NUMBER: _ClassVar[int]
+    FRAMES_SEEN_FIELD_NUMBER: _ClassVar[int]
+    FITTINGS_FIELD_NUMBER: _ClassVar[int]
+    SESSION_ID_FIELD_NUMBER: _ClassVar[int]
+    ANSWER_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    IS_REPEAT_FIELD_NUMBER: _ClassVar[int]
+    phase: Phase
+    prompt: str
+    prompt_text: str
+    decision: Decision
+    attempt: int
+    seconds_left: float
+    can_extend: bool
+    is_closed: bool
+    is_busy: bool
+    preview: bytes
+    frames_seen: int
+    fittings: Fittings
+    session_id: str
+    answer: VerifyResponse
+    error: str
+    is_repeat: bool
+    def __init__(self, phase: _Optional[_Union[Phase, str]] = ..., prompt: _Optional[str] = ..., prompt_text: _Optional[str] = ..., decision: _Optional[_Union[Decision, str]] = ..., attempt: _Optional[int] = ..., seconds_left: _Optional[float] = ..., can_extend: _Optional[bool] = ..., is_closed: _Optional[bool] = ..., is_busy: _Optional[bool] = ..., preview: _Optional[bytes] = ..., frames_seen: _Optional[int] = ..., fittings: _Optional[_Union[Fittings, _Mapping]] = ..., session_id: _Optional[str] = ..., answer: _Optional[_Union[VerifyResponse, _Mapping]] = ..., error: _Optional[str] = ..., is_repeat: _Optional[bool] = ...) -> None: ...
+
+class Fittings(_message.Message):
+    __slots__ = ("name", "kind", "language", "operator", "uses_browser_camera", "has_no_reader", "asks_border_system", "has_own_camera")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    OPERATOR_FIELD_NUMBER: _ClassVar[int]
+    USES_BROWSER_CAMERA_FIELD_NUMBER: _ClassVar[int]
+    HAS_NO_READER_FIELD_NUMBER: _ClassVar[int]
+    ASKS_BORDER_SYSTEM_FIELD_NUMBER: _ClassVar[int]
+    HAS_OWN_CAMERA_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    kind: str
+    language: str
+    operator: str
+    uses_browser_camera: bool
+    has_no_reader: bool
+    asks_border_system: bool
+    has_own_camera: bool
+    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., language: _Optional[str] = ..., operator: _Optional[str] = ..., uses_browser_camera: _Optional[bool] = ..., has_no_reader: _Optional[bool] = ..., asks_border_system: _Optional[bool] = ..., has_own_camera: _Optional[bool] = ...) -> None: ...
 
 class VerifyRequest(_message.Message):
     __slots__ = ("documents", "frames", "infrared", "ultraviolet", "depth", "chip", "clone_check", "boarding_pass")

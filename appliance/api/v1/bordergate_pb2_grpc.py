@@ -44,6 +44,11 @@ class LaneStub:
                 request_serializer=appliance_dot_api_dot_v1_dot_bordergate__pb2.ExamineRequest.SerializeToString,
                 response_deserializer=appliance_dot_api_dot_v1_dot_bordergate__pb2.ExamineResponse.FromString,
                 _registered_method=True)
+        self.Session = channel.stream_stream(
+                '/bordergate.v1.Lane/Session',
+                request_serializer=appliance_dot_api_dot_v1_dot_bordergate__pb2.SessionRequest.SerializeToString,
+                response_deserializer=appliance_dot_api_dot_v1_dot_bordergate__pb2.SessionUpdate.FromString,
+                _registered_method=True)
 
 
 class LaneServicer:
@@ -76,6 +81,23 @@ class LaneServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Session(self, request_iterator, context):
+        """Takes a traveller through the lane, from the document to the door. No other call releases it.
+
+        With a session_id, the call is for that one traveller. It ends when the lane is cleared, or at
+        the decision if the client has finished sending. If it drops, call again with the same id.
+        With none, the call follows the lane from one traveller to the next, as its screen does.
+
+        FAILED_PRECONDITION  the lane is closed, or has another traveller
+        INVALID_ARGUMENT     the id is no UUID, or files are too many or too large
+        PERMISSION_DENIED    this lane takes its frames, or its documents, from elsewhere
+        RESOURCE_EXHAUSTED   eight such calls are open already
+        UNAVAILABLE          the daemon is stopping
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_LaneServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -88,6 +110,11 @@ def add_LaneServicer_to_server(servicer, server):
                     servicer.Examine,
                     request_deserializer=appliance_dot_api_dot_v1_dot_bordergate__pb2.ExamineRequest.FromString,
                     response_serializer=appliance_dot_api_dot_v1_dot_bordergate__pb2.ExamineResponse.SerializeToString,
+            ),
+            'Session': grpc.stream_stream_rpc_method_handler(
+                    servicer.Session,
+                    request_deserializer=appliance_dot_api_dot_v1_dot_bordergate__pb2.SessionRequest.FromString,
+                    response_serializer=appliance_dot_api_dot_v1_dot_bordergate__pb2.SessionUpdate.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -144,6 +171,33 @@ class Lane:
             '/bordergate.v1.Lane/Examine',
             appliance_dot_api_dot_v1_dot_bordergate__pb2.ExamineRequest.SerializeToString,
             appliance_dot_api_dot_v1_dot_bordergate__pb2.ExamineResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Session(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/bordergate.v1.Lane/Session',
+            appliance_dot_api_dot_v1_dot_bordergate__pb2.SessionRequest.SerializeToString,
+            appliance_dot_api_dot_v1_dot_bordergate__pb2.SessionUpdate.FromString,
             options,
             channel_credentials,
             insecure,

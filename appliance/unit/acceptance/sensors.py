@@ -49,17 +49,23 @@ class Sensors:
         self._root = root
         psutil.cpu_percent()
 
-    def _temperatures_c(self) -> Iterator[float | None]:
-        yield nvml.temperature_c()
+    def _thermometers(self) -> Iterator[tuple[str, float | None]]:
+        yield "GPU", nvml.temperature_c()
         # psutil reads the thermal zones only where there is no hwmon, and a Jetson has both.
-        yield from map(_thousandths, self._root.glob("sys/class/thermal/thermal_zone*/temp"))
+        for path in self._root.glob("sys/class/thermal/thermal_zone*/temp"):
+            yield _text(path.with_name("type")) or path.parent.name, _thousandths(path)
         for path in self._root.glob("sys/class/hwmon/*/temp*_input"):
-            if _text(path.with_name("name")) in _PROCESSOR_SENSORS:
-                yield _thousandths(path)
+            if (name := _text(path.with_name("name"))) in _PROCESSOR_SENSORS:
+                yield name, _thousandths(path)
+
+    def temperatures_c(self) -> dict[str, float]:
+        """The hottest of each name."""
+        low, high = _PLAUSIBLE_C
+        read = [(name, c) for name, c in self._thermometers() if c and low < c < high]
+        return dict(sorted(read))
 
     def temperature_c(self) -> float | None:
-        low, high = _PLAUSIBLE_C
-        return max((c for c in self._temperatures_c() if c and low < c < high), default=None)
+        return max(self.temperatures_c().values(), default=None)
 
     def gpu_percent(self) -> float | None:
         for path in (path for pattern in _JETSON_GPU_LOADS for path in self._root.glob(pattern)):

@@ -15,6 +15,7 @@ from appliance.errors import BordergateError
 from appliance.unit.bundles import archive
 from appliance.unit.bundles.install import check_usable
 from appliance.unit.home import CONFIG, SITE_FOLDERS, Home
+from appliance.unit.settings import OF_ONE_UNIT
 
 _LARGEST_KEY_BYTES = 1 << 20
 _KEY_STORES = (".jks", ".key", ".p12", ".pfx")
@@ -71,7 +72,7 @@ def create(
     for file in files.values():
         _check_public(file)
     # The back end belongs to a machine, and this may be a laptop.
-    table = settings.model_dump(exclude_unset=True, exclude={"backend"})
+    table = settings.model_dump(exclude_unset=True, exclude={"backend", *OF_ONE_UNIT})
     with TemporaryDirectory() as folder:
         config = Path(folder, CONFIG)
         config.write_text(tomli_w.dumps(table | {"profile": settings.profile}), "utf-8")

@@ -1,0 +1,37 @@
+"""Where a site's certificates lie, and how each end of mutual TLS loads its own."""
+
+import ssl
+from pathlib import Path
+
+import grpc
+
+from appliance.errors import BordergateError
+
+CONSOLE_NAME = "bordergate console"
+
+
+class Credentials:
+    """Each file holds a private key and its certificate. `authority` is the certificate alone."""
+
+    def __init__(self, keys: Path) -> None:
+        self.folder = keys / "site"
+        self.authority, self.issuer = self.folder / "authority.pem", self.folder / "issuer.pem"
+        self.console, self.pages = self.folder / "console.pem", self.folder / "pages.pem"
+        self.lane = self.folder / "lane.pem"
+
+    def _read(self, own: Path, advice: str) -> tuple[bytes, bytes]:
+        try:
+            # gRPC would only log a bad key, and then refuse every connection.
+            context = ssl.create_default_context(cafile=self.authority)
+            context.load_cert_chain(own)
+            return self.authority.read_bytes(), own.read_bytes()
+        except OSError as error:
+            raise BordergateError(f"{own}: missing or damaged. Run `{advice}`.") from error
+
+    def of_the_lane(self) -> grpc.ServerCredentials:
+        authority, own = self._read(self.lane, "bordergate certs install")
+        return grpc.ssl_server_credentials([(own, own)], authority, require_client_auth=True)
+
+    def of_the_console(self) -> grpc.ChannelCredentials:
+        authority, own = self._read(self.console, "bordergate certs init")
+        return grpc.ssl_channel_credentials(authority, own, own)

@@ -1,0 +1,1 @@
+"""What a lane is wired to. Each has a small interface, and a simulator."""

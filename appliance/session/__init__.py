@@ -1,0 +1,1 @@
+"""A lane at work: one traveller at a time, from the document to the door."""

@@ -1,0 +1,1 @@
+"""Pages for travellers, officers and technicians. They reach a lane through gRPC alone."""

@@ -1,0 +1,151 @@
+"""Real daemons with pages, and the services around them, for the tests of a lane."""
+
+import json
+import re
+import socket
+import time
+from contextlib import ExitStack, closing, contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Event, Thread
+
+import httpx
+import tomli_w
+
+from appliance.api.caller import Caller, Role
+from appliance.api.channel import local_channel
+from appliance.api.console_client import ConsoleClient
+from appliance.audit.log import AuditLog
+from bordergate.scratch import running_daemon
+from tests.support import eventually
+
+PASSWORD = "correct horse battery"
+
+
+def staff(name, *roles):
+    return Caller(name, frozenset(map(Role, roles)))
+
+
+OFFICER, TECHNICIAN = staff("officer one", "officer"), staff("tech", "technician")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class RunningLane:
+    def __init__(self, home, profile="demo", **settings):
+        self.home, self.port = home, free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        table = {"profile": profile, "deadline_ms": 60_000, **settings}
+        home.config.write_text(tomli_w.dumps(table))
+
+    def __enter__(self):
+        self._stack = ExitStack()
+        daemon = running_daemon(self.home, "--port", str(self.port))
+        self.client, self.process = self._stack.enter_context(daemon)
+        console = closing(ConsoleClient(local_channel(self.home.socket)))
+        self.console = self._stack.enter_context(console)
+        eventually(
+            lambda: "models: " in self.log.rpartition("pages: ")[2] and "pages: " in self.log
+        )
+        return self
+
+    def __exit__(self, *_):
+        self._stack.close()
+        assert "Traceback" not in self.log, self.log
+
+    @property
+    def log(self):
+        return (self.home.path / "daemon.log").read_text()
+
+    def records(self, transaction=None):
+        with AuditLog(self.home.audit_db) as log:
+            rows = [record.as_row() for record in log.records()]
+        return [row for row in rows if transaction in (None, row.get("transaction"))]
+
+    def story(self, transaction=None):
+        return [
+            (row["kind"], row.get("decision") or row.get("result") or row.get("reason"))
+            for row in self.records(transaction)
+        ]
+
+    def overview(self, is_watching=False):
+        return self.console.watch(OFFICER, is_watching=is_watching)
+
+    def case_of(self, transaction):
+        def found():
+            return [case for case in self.overview().cases if case.transaction == transaction]
+
+        eventually(found)
+        return self.console.case(OFFICER, found()[0].case_id)
+
+    def wait_until_free(self):
+        eventually(lambda: self.overview().phase in (1, 8))
+
+
+def until(call, *phases):
+    """The first update in one of these phases."""
+    return next(update for update in call if update.phase in phases)
+
+
+@contextmanager
+def repeating(act, every_s=1 / 15):
+    done = Event()
+
+    def run():
+        while not done.wait(every_s):
+            act()
+
+    thread = Thread(target=run)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+
+
+@contextmanager
+def service(reply):
+    """An HTTP server on loopback. `.reply` is a status and JSON; `.posts` has what it was sent."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def answer(self, status, body):
+            content = json.dumps(body).encode()
+            self.send_response(status)
+            self.send_header("Content-Length", str(len(content)))
+            self.end_headers()
+            self.wfile.write(content)
+
+        def do_POST(self):
+            server.posts.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            server.headers = self.headers
+            time.sleep(server.delay_s)
+            self.answer(*server.reply)
+
+        def do_GET(self):
+            self.answer(200, {"passed": server.has_passed})
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.reply, server.posts, server.delay_s, server.has_passed = reply, [], 0, True
+        server.url = f"http://127.0.0.1:{server.server_port}/lane"
+        server.handle_error = lambda *_: None
+        Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def csrf_in(response):
+    return re.search(r'name="csrf" value="([^"]+)"', response.text)[1]
+
+
+def logged_in(url, name, password=PASSWORD, **options):
+    browser = httpx.Client(base_url=url, trust_env=False, timeout=60, **options)
+    form = {"name": name, "password": password, "csrf": csrf_in(browser.get("/login"))}
+    browser.outcome = browser.post("/login", data=form)
+    browser.csrf = csrf_in(browser.get("/home", follow_redirects=True))
+    return browser
