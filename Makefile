@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# A Jetson has only its own python3.
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 BIN := .venv/bin
 SIMULATOR := .cache/simulated-cuda
 EASYOCR := .cache/easyocr
@@ -9,15 +10,13 @@ AXE := .cache/axe/node_modules/axe-core/axe.min.js
 setup: .venv/.has-unit
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "bordergate needs Python 3.11 or later: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 12) <= sys.version_info < (3, 15) and "bordergate needs Python 3.12 to 3.14, as onnxruntime and CEL have no later builds: make PYTHON=python3.14")'
 	$(PYTHON) -m venv $(VENV_OPTIONS) .venv
 
-# The torch that the tests and the training times were run with.
-.venv/.has-train .venv/.has-examiner: PINS := torch==2.13.0
 # The tests get the CUDA libraries that the image ships.
 .venv/.has-dev: PINS := $(shell grep -E '^(cuda-bindings|nvidia-cuda-nvrtc)==' deploy/constraints.txt)
 # Peers whose own requirements would bring a second OpenCV, or an old torch.
-.venv/.has-dev: BARE := insightface==2.1
+.venv/.has-dev: BARE := insightface==2.2
 .venv/.has-peers: BARE := facenet-pytorch==2.6.0
 .PRECIOUS: .venv/.has-%
 .venv/.has-%: pyproject.toml | $(BIN)/python
@@ -52,9 +51,9 @@ test-pages: .venv/.has-dev $(AXE)
 $(AXE):
 	npm install --silent --no-save --no-audit --no-fund --prefix .cache/axe axe-core@4
 
-# In a folder of its own: beside the CPU build of torch, torchvision would break transformers.
+# In a folder of its own, so that the other tests show that they need no torchvision.
 $(EASYOCR): | .venv/.has-train
-	$(BIN)/python -m pip install --quiet --no-deps --target $@ easyocr==1.7.2 torchvision==0.28.0
+	$(BIN)/python -m pip install --quiet --no-deps --target $@ easyocr torchvision
 
 test-easyocr: .venv/.has-dev .venv/.has-train $(EASYOCR)
 	PYTHONPATH=$(EASYOCR) $(BIN)/pytest tests/test_text_models.py -k easyocr
@@ -103,7 +102,7 @@ months: setup
 # JetPack 7.2 has CUDA 13.2.
 pins: .venv/.has-dev
 	printf '%s\n' 'cuda-bindings==13.2.*' 'nvidia-cuda-nvrtc==13.2.*' | $(BIN)/uv pip compile pyproject.toml \
-		--constraints - --extra gpu --universal --python-version 3.11 --only-binary :all: \
+		--constraints - --extra gpu --universal --python-version 3.12 --only-binary :all: \
 		--quiet --no-header --no-annotate --upgrade --output-file deploy/constraints.txt
 
 proto: .venv/.has-dev

@@ -12,7 +12,6 @@ from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from statistics import median_low
-from typing import TypeVar
 
 from appliance.errors import InputError
 from appliance.text import decoded
@@ -20,7 +19,6 @@ from appliance.values.dates import latest_for, parse_date, readings
 from appliance.values.spelling import AmbiguousError, Convention
 from rules.typed import as_word
 
-T = TypeVar("T")
 _LARGEST_BYTES = 256_000_000
 _HEADER_WITHIN_ROWS = 50
 _SEPARATORS = ",;\t|"
@@ -44,7 +42,7 @@ class Table:
         spelled = {cell: as_word(cell) for cell in set(self.columns[column])}
         return [spelled[cell] for cell in self.columns[column]]
 
-    def parsed(self, column: str, parse: Callable[[str], T], advice: str) -> list[T]:
+    def parsed[T](self, column: str, parse: Callable[[str], T], advice: str) -> list[T]:
         values = []
         for line, cell in zip(self.lines, self.columns[column], strict=True):
             try:
@@ -54,7 +52,7 @@ class Table:
                 raise InputError(cause, self.path) from error
         return values
 
-    def choices(self, column: str, meanings: Mapping[str, T], advice: str) -> list[T]:
+    def choices[T](self, column: str, meanings: Mapping[str, T], advice: str) -> list[T]:
         return self.parsed(column, lambda cell: meanings[as_word(cell)], advice)
 
     def filled(self, column: str) -> list[str]:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from datetime import date
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import typer
 
@@ -19,9 +19,8 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 GOOD, NOT_GOOD, BAD_INPUT = 0, 1, 2
-Row: TypeAlias = dict[str, Any]
-Cell: TypeAlias = str | tuple[str, str]
-T = TypeVar("T")
+type Row = dict[str, Any]
+type Cell = str | tuple[str, str]
 
 
 @cache
@@ -86,7 +85,7 @@ def progress_bar() -> Iterator[Callable[..., None]]:
         )
 
 
-def track(items: Sequence[T], description: str) -> Iterator[T]:
+def track[T](items: Sequence[T], description: str) -> Iterator[T]:
     with progress_bar() as show:
         for done, item in enumerate(items):
             show(description, done, len(items))

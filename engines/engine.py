@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import ExitStack
-from typing import Self, TypeAlias
+from typing import Self
 
 import cv2
 import numpy as np
@@ -16,7 +16,7 @@ from engines.variant import Variant
 # One core a lane. Our warps are small, and a pool would only contend with the other lanes.
 cv2.setNumThreads(1)
 
-Outputs: TypeAlias = dict[str, Floats]
+type Outputs = dict[str, Floats]
 
 
 class Engine(ABC):

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import cv2
 import numpy as np
@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from engines import geometry
 from engines.geometry import Floats as Floats
 
-Pixels: TypeAlias = NDArray[Any]
-Border: TypeAlias = Literal["black", "edge"]
+type Pixels = NDArray[Any]
+type Border = Literal["black", "edge"]
 
 _BORDERS = {"black": cv2.BORDER_CONSTANT, "edge": cv2.BORDER_REPLICATE}
 _TO_INDICES = geometry.translation(-0.5, -0.5)

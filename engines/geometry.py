@@ -1,12 +1,12 @@
 """3×3 transforms. Coordinates are continuous: the first pixel's centre is (0.5, 0.5)."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[Any]
+type Floats = NDArray[Any]
 _NEXT = np.array([1, 2, 3, 0])
 
 

@@ -5,17 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Generic, TypeVar
 
 from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
 from kiosk_ui.errors import SetupError
 
-Content = TypeVar("Content", bound=BaseModel)
 
-
-class Stored(Generic[Content]):
+class Stored[Content: BaseModel]:
     def __init__(self, path: Path, model: type[Content]) -> None:
         self._path, self._model = path, model
 

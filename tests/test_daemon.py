@@ -69,7 +69,7 @@ def test_health_and_reflection_are_standard_and_the_socket_is_private(shared):
         descriptors = ProtoReflectionDescriptorDatabase(channel)
         assert "bordergate.v1.Lane" in descriptors.get_services()
         [lane] = descriptors.FindFileContainingSymbol("bordergate.v1.Lane").service
-        assert [method.name for method in lane.method] == ["Verify", "Examine"]
+        assert [method.name for method in lane.method] == ["Verify", "Examine", "Session"]
     assert stat.S_IMODE(home.socket.stat().st_mode) == 0o600
 
 

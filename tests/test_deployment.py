@@ -54,7 +54,7 @@ def buildah(tmp_path_factory):
     folder = tmp_path_factory.mktemp("buildah")
     command = ["buildah", "--storage-driver=vfs", f"--root={folder}/a", f"--runroot={folder}/b"]
     if not (root := ROOT / ".cache/debian").exists():
-        run("debootstrap", "--variant=minbase", "bookworm", folder / "debian")
+        run("debootstrap", "--variant=minbase", "trixie", folder / "debian")
         shutil.move(folder / "debian", root)
     base = run(*command, "from", "scratch")
     run(*command, "add", base, root, "/")

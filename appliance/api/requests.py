@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeAlias
+from typing import Any
 
 import grpc
 
@@ -19,7 +19,7 @@ from appliance.lane.supervisor import NotReadyError, QueueFullError
 from appliance.session.cases import NoCaseError
 from appliance.session.lane import UnavailableError
 
-_Request: TypeAlias = pb.VerifyRequest | pb.ExamineRequest | pb.SessionRequest
+type _Request = pb.VerifyRequest | pb.ExamineRequest | pb.SessionRequest
 
 
 class ForbiddenError(Exception):

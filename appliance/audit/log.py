@@ -35,7 +35,7 @@ class AuditLog:
             if not path.exists():
                 path.touch(mode=0o600)
             connection = sqlite3.connect(
-                path, LONGEST_WAIT_S, isolation_level=None, check_same_thread=False
+                path, timeout=LONGEST_WAIT_S, isolation_level=None, check_same_thread=False
             )
             self._file = path.stat()
             self._db = Database(connection, execute_plugins=False)

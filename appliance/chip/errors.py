@@ -2,11 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 from rules.flaws import Fault, Flaw
-
-T = TypeVar("T")
 
 
 class FaultError(Exception):
@@ -15,7 +12,7 @@ class FaultError(Exception):
         self.fault = Fault(flaw, reason)
 
 
-def attempt(work: Callable[[], T]) -> T | Fault:
+def attempt[T](work: Callable[[], T]) -> T | Fault:
     try:
         return work()
     except FaultError as error:

@@ -5,14 +5,11 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
 from threading import Thread
-from typing import TypeVar
 
 import httpx
 
 from appliance.errors import BordergateError
 from appliance.unit.settings import Endpoint
-
-T = TypeVar("T")
 
 
 def client_for(endpoint: Endpoint) -> httpx.Client:
@@ -37,7 +34,7 @@ def client_for(endpoint: Endpoint) -> httpx.Client:
     )
 
 
-def in_the_background(call: Callable[[], T]) -> Future[T]:
+def in_the_background[T](call: Callable[[], T]) -> Future[T]:
     """httpx times each read, not the whole: a caller holds its own limit by waiting on this."""
     future: Future[T] = Future()
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -20,7 +19,7 @@ from engines.engine import Engine
 from engines.frame import Floats
 from engines.store import EngineStore
 
-Sizes: TypeAlias = dict[Face, float]
+type Sizes = dict[Face, float]
 
 _PITCH_MM, _CARD_WIDTH_MM = 2.54, 85.6
 # A ghost image's face is mostly smaller than this, and otherwise fainter than the portrait's.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, model_validator
@@ -11,7 +11,7 @@ from appliance.face.versions import Calibration, History, Stored
 from engines.frame import Floats
 from engines.store import EngineStore
 
-Signal: TypeAlias = Literal["minifasnet", "scene", "texture", "motion"]
+type Signal = Literal["minifasnet", "scene", "texture", "motion"]
 # The networks behind each signal.
 SIGNAL_ROLES: dict[Signal, tuple[str, ...]] = {
     "minifasnet": ("liveness_near", "liveness_wide"),

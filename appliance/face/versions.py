@@ -4,7 +4,7 @@ import re
 from abc import abstractmethod
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Literal
 
 from filelock import FileLock
 from pydantic import BaseModel, Field, ValidationError
@@ -31,10 +31,7 @@ class Calibration(Stored, frozen=True):
         """The models for which alone it holds."""
 
 
-Values = TypeVar("Values", bound=Calibration)
-
-
-class Version(Stored, Generic[Values], frozen=True):
+class Version[Values: Calibration](Stored, frozen=True):
     format: Literal[1]
     made: datetime
     basis: str  # how it was arrived at. It names no file and no person.
@@ -46,7 +43,7 @@ def _digest(entry: Entry) -> str:
     return short_digest(f"{entry.sha256} {entry.input.shape} {entry.common_directions}")
 
 
-class History(Generic[Values]):
+class History[Values: Calibration]:
     def __init__(
         self, engines: EngineStore, kind: str, values: type[Values], default: Values | None
     ) -> None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import cv2
 
@@ -16,7 +16,6 @@ from appliance.images.encode import jpeg
 from appliance.images.file import ImageFile
 from engines.frame import Frame
 
-T = TypeVar("T")
 _PICTURE_SUFFIXES = re.compile(
     r"\.(jpe?g|jfif|png|tiff?|webp|bmp|gif|jp2|hei[cf]|avif|p[pg]m)", re.I
 )
@@ -33,7 +32,7 @@ class Footage(Protocol):
         """Each frame as an image file, which is how a daemon takes it."""
 
 
-def spread(items: Sequence[T], most: int = limits.EXAMINED_FRAMES) -> list[T]:
+def spread[T](items: Sequence[T], most: int = limits.EXAMINED_FRAMES) -> list[T]:
     count = min(len(items), most)
     return [items[index * len(items) // count] for index in range(count)]
 

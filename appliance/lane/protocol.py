@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from appliance.document.scan import Scan
 from appliance.images.file import ImageFile
@@ -80,8 +80,8 @@ class Forget:
     pass
 
 
-VisitRequest: TypeAlias = ReadOn | Look | Conclude | Illustrate
-AnyRequest: TypeAlias = Request | ExamineRequest | Glance | Begin | VisitRequest | Forget
+type VisitRequest = ReadOn | Look | Conclude | Illustrate
+type AnyRequest = Request | ExamineRequest | Glance | Begin | VisitRequest | Forget
 
 
 @dataclass(frozen=True)

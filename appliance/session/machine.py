@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import TypeAlias
 
 from appliance.phase import Phase
 from appliance.unit.settings import LaneSettings
@@ -53,7 +52,7 @@ class Ruled:
     audit_id: int | None
 
 
-Event: TypeAlias = Signal | Saw | Judged | Ruled
+type Event = Signal | Saw | Judged | Ruled
 
 
 class Effect(Enum):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any
 
 import numpy as np
 import onnx
@@ -16,7 +16,7 @@ from engines.frame import Floats
 from engines.graphs import ranges_path, static
 from engines.pack import Model
 
-Ranges: TypeAlias = dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]]
+type Ranges = dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]]
 _RANGES = TypeAdapter(Ranges)
 _STEPS = 127
 _LEAST_RANGE = 1e-6

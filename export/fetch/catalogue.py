@@ -3,7 +3,7 @@
 import hashlib
 import tomllib
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from pydantic import BaseModel, TypeAdapter
 
@@ -34,7 +34,7 @@ class Origin(BaseModel, frozen=True, extra="forbid"):
         return hashlib.sha256(pinned.encode()).hexdigest()
 
 
-Catalogue: TypeAlias = dict[str, dict[str, Origin]]
+type Catalogue = dict[str, dict[str, Origin]]
 
 
 def read_catalogue() -> Catalogue:

@@ -6,7 +6,6 @@ from contextlib import suppress
 from http.client import HTTPException
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
-from typing import TypeAlias
 from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
 from urllib.request import urlopen
@@ -14,8 +13,8 @@ from urllib.request import urlopen
 from appliance.errors import BordergateError
 from export.fetch.catalogue import Origin
 
-Source: TypeAlias = Callable[[Origin], bytes]
-Progress: TypeAlias = Callable[[str, int, int | None], None]
+type Source = Callable[[Origin], bytes]
+type Progress = Callable[[str, int, int | None], None]
 
 _CHUNK_BYTES = 1 << 16
 _LARGEST_BYTES = 64 << 20

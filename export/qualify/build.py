@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from export.qualify.cases import Case, specimens
 from export.qualify.jury import Jury, rendered
 
 # Hears what is about to be done, how many steps are done, and how many there are.
-Progress: TypeAlias = Callable[[str, int, int], None]
+type Progress = Callable[[str, int, int], None]
 # A model that a site's pictures gave fewer inputs than this, in either half, gets no INT8.
 _FEWEST_INPUTS = 5
 TOO_FEW = "too few of the pictures reach this model"

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Any, TypeAlias
+from typing import Any
 
 from asn1crypto import cms, core, parser, pem
 from asn1crypto import x509 as asn1_x509
@@ -17,7 +17,7 @@ from cryptography.x509.oid import NameOID
 from appliance.chip.pki.certificates import DOCUMENT_TYPES, LIST_SIGNING, SEAL_SIGNING
 from appliance.chip.trust.sources import MASTER_LIST
 
-Key: TypeAlias = rsa.RSAPrivateKey | ec.EllipticCurvePrivateKey
+type Key = rsa.RSAPrivateKey | ec.EllipticCurvePrivateKey
 _HASH = hashes.SHA256()
 _PSS = padding.PSS(padding.MGF1(_HASH), _HASH.digest_size)
 _PSS_PARAMETERS = {

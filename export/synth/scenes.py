@@ -1,7 +1,6 @@
 """A page among other things, scanned or photographed."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 import cv2
 import numpy as np
@@ -15,11 +14,10 @@ from export.synth.papers import full_page
 from export.synth.surfaces import SIDE_PX, surface
 from export.synth.textures import colour, wash
 
-T = TypeVar("T")
 _ARC = np.linspace(0, np.pi / 2, 4)
 
 
-class _Stock(Generic[T]):
+class _Stock[T]:
     """Things that are slow to draw, each used several times before a new one takes its place."""
 
     def __init__(self, rng: Generator, make: Callable[[Generator], T]) -> None:

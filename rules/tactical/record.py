@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
-from typing import TypeAlias
 
 from rules.facts import Mrz
 from rules.findings import Box
 
-Plain: TypeAlias = str | Decimal | date
+type Plain = str | Decimal | date
 MRZ_FIELDS = (
     *("document_code", "issuing_state", "document_number", "surname", "given_names"),
     *("nationality", "birth_date", "sex", "expiry_date", "optional_data", "optional_data_2"),
@@ -40,7 +39,7 @@ class Value:
         return f"{shown}: {self.note}" if self.note else shown
 
 
-Fields: TypeAlias = Mapping[str, Value]
+type Fields = Mapping[str, Value]
 
 
 @dataclass(frozen=True, repr=False)

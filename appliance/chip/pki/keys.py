@@ -1,7 +1,6 @@
 """Public keys, built from their numbers: stock loaders refuse a curve that is spelled out."""
 
 from functools import cache, lru_cache
-from typing import TypeAlias
 
 from asn1crypto import keys
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
@@ -9,7 +8,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from appliance.chip.errors import FaultError, parsing
 from rules.flaws import Flaw
 
-PublicKey: TypeAlias = rsa.RSAPublicKey | ec.EllipticCurvePublicKey
+type PublicKey = rsa.RSAPublicKey | ec.EllipticCurvePublicKey
 
 _RSA_BITS = range(2047, 16385)
 _CURVES = (

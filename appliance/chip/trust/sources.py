@@ -4,7 +4,6 @@ import base64
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
 
 from appliance.chip import tlv
 from appliance.chip.errors import FaultError, parsing
@@ -19,7 +18,7 @@ LARGEST_BYTES = 16_000_000
 MOST_ITEMS = 5000
 MASTER_LIST = "2.23.136.1.1.2"
 _SEQUENCE, _SET, _OID, _TIMES = 0x30, 0x31, 0x06, (0x17, 0x18)
-Item: TypeAlias = Certificate | Crl | SignedData
+type Item = Certificate | Crl | SignedData
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Annotated, Literal, Self
 
 import tomli_w
 from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, ValidationError, model_validator
@@ -15,8 +15,8 @@ from rules.typed import as_word, folded_keys, toml_advice
 
 FEWEST_KEYWORDS, _MOST = 2, 200
 _LARGEST_BYTES = 1_000_000
-Kind: TypeAlias = Literal["text", "date", "amount", "signature"]
-Place: TypeAlias = Literal["page", "header", "footer"]
+type Kind = Literal["text", "date", "amount", "signature"]
+type Place = Literal["page", "header", "footer"]
 
 
 def _has_area(box: tuple[float, ...]) -> tuple[float, ...]:
@@ -30,10 +30,10 @@ def _locale(name: str) -> str:
     return name
 
 
-Rect: TypeAlias = Annotated[
+type Rect = Annotated[
     tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat], AfterValidator(_has_area)
 ]
-Name: TypeAlias = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,63}$")]
+type Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,63}$")]
 
 
 class Keyword(BaseModel, frozen=True, extra="forbid"):
