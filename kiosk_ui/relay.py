@@ -25,7 +25,7 @@ class _Said(BaseModel, extra="forbid"):
     sample: str = ""
 
 
-def _shown(update: Update) -> dict[str, object]:
+def shown(update: Update) -> dict[str, object]:
     message, fittings = update.message, update.message.fittings
     return {
         "phase": update.phase,
@@ -79,7 +79,7 @@ class Relay:
         with suppress(LaneError):
             async for update in iterate_in_threadpool(iter(self._call)):
                 self._phase = update.phase
-                await self._socket.send_json(_shown(update))
+                await self._socket.send_json(shown(update))
                 if (preview := update.message.preview) and preview != last_preview:
                     await self._socket.send_bytes(last_preview := preview)
 

@@ -82,6 +82,10 @@ def on_screen(page, name):
     expect(page.locator("body")).to_have_attribute("data-screen", name)
 
 
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
 def violations(page):
     if not page.evaluate("Boolean(window.axe)"):
         page.evaluate(AXE.read_text())

@@ -4,7 +4,7 @@ import json
 import re
 import socket
 import time
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 
@@ -14,11 +14,14 @@ import tomli_w
 from appliance.api.caller import Caller, Role
 from appliance.api.channel import local_channel
 from appliance.api.console_client import ConsoleClient
+from appliance.api.v1 import bordergate_pb2 as pb
 from appliance.audit.log import AuditLog
 from bordergate.scratch import running_daemon
+from kiosk_ui.accounts import Accounts
 from tests.support import eventually
 
 PASSWORD = "correct horse battery"
+_FREE = (pb.PHASE_IDLE, pb.PHASE_CLEARED)
 
 
 def staff(name, *roles):
@@ -44,8 +47,8 @@ class RunningLane:
         self._stack = ExitStack()
         daemon = running_daemon(self.home, "--port", str(self.port))
         self.client, self.process = self._stack.enter_context(daemon)
-        console = closing(ConsoleClient(local_channel(self.home.socket)))
-        self.console = self._stack.enter_context(console)
+        self.channel = self._stack.enter_context(local_channel(self.home.socket))
+        self.console = ConsoleClient(self.channel)
         eventually(
             lambda: "models: " in self.log.rpartition("pages: ")[2] and "pages: " in self.log
         )
@@ -80,8 +83,26 @@ class RunningLane:
         eventually(found)
         return self.console.case(OFFICER, found()[0].case_id)
 
+    def refer(self):
+        """Somebody asks for help. Gives their case."""
+        with self.client.session() as call:
+            call.send_action("help")
+            until(call, "referred")
+        return self.case_of(call.session_id)
+
     def wait_until_free(self):
-        eventually(lambda: self.overview().phase in (1, 8))
+        eventually(lambda: self.overview().phase in _FREE)
+
+    def clear(self):
+        """Sends away whoever a test has left waiting."""
+
+        def is_clear():
+            overview = self.overview()
+            for case in overview.cases:
+                self.console.rule(OFFICER, case.case_id, "refuse", "traveller_left")
+            return overview.phase in _FREE and not overview.cases
+
+        eventually(is_clear)
 
 
 def until(call, *phases):
@@ -131,12 +152,22 @@ def service(reply):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.reply, server.posts, server.delay_s, server.has_passed = reply, [], 0, True
+        server.reset = lambda reply: vars(server).update(
+            reply=reply, posts=[], delay_s=0, has_passed=True
+        )
+        server.reset(reply)
         server.url = f"http://127.0.0.1:{server.server_port}/lane"
         server.handle_error = lambda *_: None
         Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         yield server
         server.shutdown()
+
+
+def with_accounts(home, *roles):
+    """One for each role, and named for it."""
+    for role in roles:
+        Accounts(home.keys).add(role, [role], PASSWORD)
+    return home
 
 
 def csrf_in(response):

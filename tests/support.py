@@ -24,11 +24,12 @@ TODAY = date(2030, 6, 15)
 EXPIRY = date(2034, 3, 1)
 
 
-def cli(home, *args, **environment):
+def cli(home, *args, typed=None, **environment):
     """The real command, in a process of its own. `rows` holds its JSON Lines."""
     done = subprocess.run(
         [sys.executable, "-m", "bordergate", *map(str, args)],
         env=os.environ | {"BORDERGATE_HOME": str(home.path)} | environment,
+        input=typed,
         capture_output=True,
         text=True,
         timeout=240,

@@ -86,6 +86,16 @@ def test_nothing_is_appended_to_a_file_that_was_taken_away(logged, is_replaced):
             log.append("test", {})
 
 
+def test_a_log_of_the_first_format_opens_whole(logged):
+    with AuditLog(logged.audit_db) as log:
+        before = list(log.records())
+    tamper(logged, "DROP INDEX transactions")
+    tamper(logged, "DELETE FROM _sqlite_migrations WHERE name != '001_records'")
+    with AuditLog(logged.audit_db) as log:
+        assert (list(log.records()), log.verify().valid) == (before, True)
+    tamper(logged, "DROP INDEX transactions")
+
+
 def test_a_log_from_a_later_version_is_not_written_to(logged):
     tamper(logged, "INSERT INTO _sqlite_migrations VALUES (99, 'audit', '999_later', '')")
     with pytest.raises(AuditError, match="later version"):

@@ -66,7 +66,7 @@ class Client:
     def follow(self, screen: str = "") -> SessionCall:
         """One traveller after another. A traveller's `screen` is told no score and no reason."""
         caller = Caller(screen, frozenset({Role.TRAVELLER})) if screen else None
-        return SessionCall(self._lane, SessionRequest(screen=screen), caller)
+        return SessionCall(self._lane, SessionRequest(), caller)
 
     def verify(
         self,

@@ -8,9 +8,9 @@ from contextlib import closing
 from pathlib import Path
 from threading import Event, Thread
 from typing import Protocol
+from zlib import crc32
 
 import cv2
-import numpy as np
 
 from appliance.errors import BordergateError
 from appliance.images.encode import jpeg
@@ -97,6 +97,7 @@ class Feed:
     ) -> None:
         self._camera, self._is_wanted, self._take = camera, is_wanted, take
         self._seen_s = self._due_s = 0.0
+        self._checksum: int | None = None
         self._closing, self.paused = Event(), Event()
         self._thread = Thread(target=self._run, name="camera", daemon=True)
         self._thread.start()
@@ -125,15 +126,14 @@ class Feed:
             self._closing.wait(_REOPEN_S)
 
     def _read(self) -> None:
-        last = None
         with closing(self._camera.frames()) as frames:
             for pixels in frames:
                 if self._closing.is_set() or self.paused.is_set():
                     return
                 # A frozen camera would go on showing someone who has left.
-                if last is not None and np.array_equal(pixels[::4, ::4], last[::4, ::4]):
+                if (checksum := crc32(pixels[::4].tobytes())) == self._checksum:
                     continue
-                last, self._seen_s = pixels, time.monotonic()
+                self._checksum, self._seen_s = checksum, time.monotonic()
                 if self._is_wanted() and self._seen_s >= self._due_s:
                     self._due_s = max(self._due_s + _FRAME_S, self._seen_s + _FRAME_S / 2)
                     self._take(jpeg(pixels))

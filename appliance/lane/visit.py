@@ -100,7 +100,8 @@ class Visit:
             if gap in _DOUBTS:
                 self._start_afresh()
             return gap
-        self._capture_ms += (time.perf_counter() - started) * 1000
+        # The traveller waits for the last frame alone.
+        self._capture_ms = (time.perf_counter() - started) * 1000
         self._embedded[faces[0]] = as_it_is(self._engines["face_embedder"], faces[0])
         return self._capture.presentation()
 

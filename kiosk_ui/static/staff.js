@@ -55,5 +55,11 @@ async function refresh(health, last) {
   setTimeout(refresh, HEALTH_MS, health, html);
 }
 
+for (const picture of document.querySelectorAll(".picture")) {
+  picture.onclick = () => (picture.ariaPressed = picture.ariaPressed === "false");
+  picture.onblur = () => (picture.ariaPressed = false);
+  picture.onkeydown = ({ key }) => key === "Escape" && (picture.ariaPressed = false);
+}
+
 if (byId("board")) watch(byId("board"));
 if (byId("health")) setTimeout(refresh, HEALTH_MS, byId("health"));

@@ -68,7 +68,7 @@ RESULT_NOT_SUPPORTED: Result
 RESULT_ABORTED: Result
 
 class SessionRequest(_message.Message):
-    __slots__ = ("session_id", "documents", "infrared", "ultraviolet", "chip", "clone_check", "boarding_pass", "frames", "action", "screen")
+    __slots__ = ("session_id", "documents", "infrared", "ultraviolet", "chip", "clone_check", "boarding_pass", "frames", "action")
     class ChipEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -85,7 +85,6 @@ class SessionRequest(_message.Message):
     BOARDING_PASS_FIELD_NUMBER: _ClassVar[int]
     FRAMES_FIELD_NUMBER: _ClassVar[int]
     ACTION_FIELD_NUMBER: _ClassVar[int]
-    SCREEN_FIELD_NUMBER: _ClassVar[int]
     session_id: str
     documents: _containers.RepeatedScalarFieldContainer[bytes]
     infrared: bytes
@@ -95,8 +94,7 @@ class SessionRequest(_message.Message):
     boarding_pass: bytes
     frames: _containers.RepeatedScalarFieldContainer[bytes]
     action: Action
-    screen: str
-    def __init__(self, session_id: _Optional[str] = ..., documents: _Optional[_Iterable[bytes]] = ..., infrared: _Optional[bytes] = ..., ultraviolet: _Optional[bytes] = ..., chip: _Optional[_Mapping[str, bytes]] = ..., clone_check: _Optional[_Union[Result, str]] = ..., boarding_pass: _Optional[bytes] = ..., frames: _Optional[_Iterable[bytes]] = ..., action: _Optional[_Union[Action, str]] = ..., screen: _Optional[str] = ...) -> None: ...
+    def __init__(self, session_id: _Optional[str] = ..., documents: _Optional[_Iterable[bytes]] = ..., infrared: _Optional[bytes] = ..., ultraviolet: _Optional[bytes] = ..., chip: _Optional[_Mapping[str, bytes]] = ..., clone_check: _Optional[_Union[Result, str]] = ..., boarding_pass: _Optional[bytes] = ..., frames: _Optional[_Iterable[bytes]] = ..., action: _Optional[_Union[Action, str]] = ...) -> None: ...
 
 class SessionUpdate(_message.Message):
     __slots__ = ("phase", "prompt", "prompt_text", "decision", "attempt", "seconds_left", "can_extend", "is_closed", "is_busy", "preview", "frames_seen", "fittings", "session_id", "answer", "error", "is_repeat")

@@ -1,0 +1,115 @@
+"""A lane's own camera and reader, and the settings that would make a lane unsafe."""
+
+from datetime import date
+from threading import Event
+
+import cv2
+import numpy as np
+import pytest
+
+from appliance.chip.trust.keeping import import_source
+from appliance.chip.trust.sources import source_of
+from appliance.devices.camera import Feed, OpenCvCamera, camera_at
+from appliance.errors import BordergateError
+from appliance.session.fittings import Fittings
+from appliance.unit.settings import Settings
+from export.synth.pki import Utopia
+from export.synth.queue import demo_queue
+from rules.profile import SHIPPED
+from tests.lanes import RunningLane, until
+from tests.support import eventually, obstacles, saved
+
+DOOR = {"url": "http://127.0.0.1:1/release"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "fault"),
+    [
+        ({"devices": {"camera": " Browser "}}, "takes no frames from a browser"),
+        ({"lane": {"kind": "trial"}}, "the gate profile makes a border lane"),
+        ({"profile": "demo", "lane": {"kind": "border"}, "door": DOOR}, "only a simulated door"),
+        ({"profile": "checkin", "lane": {"kind": "trial"}, "door": DOOR}, "door is simulated"),
+    ],
+)
+def test_a_real_door_or_a_border_never_rests_on_a_browser_or_the_demo(home, settings, fault):
+    settings = Settings.model_validate(settings)
+    with pytest.raises(BordergateError, match=fault):
+        Fittings.of(settings, home.profile(settings.profile))
+
+
+def test_a_look_up_that_leaves_the_unit_must_be_encrypted(home):
+    home.config.write_text('[lookup]\nurl = "http://192.0.2.7/check"')
+    with pytest.raises(BordergateError, match="must be https"):
+        home.settings()
+
+
+def test_a_camera_is_known_by_its_address(tmp_path):
+    sources = ("/dev/video2", "rtsp://user:secret@192.0.2.7/main", str(tmp_path))
+    assert [camera_at(source).name for source in sources] == ["V4L2", "RTSP", "simulated"]
+    with pytest.raises(BordergateError, match=r"devices\.camera"):
+        camera_at("webcam")
+
+
+def test_opencvs_frames_come_in_rgb(tmp_path):
+    path = str(tmp_path / "red.avi")
+    writer = cv2.VideoWriter(path, cv2.VideoWriter.fourcc(*"MJPG"), 15, (64, 48))
+    for _ in range(3):
+        writer.write(np.full((48, 64, 3), (0, 0, 255), np.uint8))
+    writer.release()
+    frames = list(OpenCvCamera(path, cv2.CAP_FFMPEG, "RTSP").frames())
+    assert [frame[0, 0].argmax() for frame in frames] == [0, 0, 0]
+
+
+def test_a_frozen_camera_gives_its_picture_once_however_often_it_is_reopened():
+    opened, taken, thrice = [], [], Event()
+
+    class Frozen:
+        name = "frozen"
+
+        def frames(self):
+            opened.append(True)
+            if len(opened) == 3:
+                thrice.set()
+            yield from [np.zeros((48, 64, 3), np.uint8)] * 20
+
+    feed = Feed(Frozen(), lambda: True, taken.append)
+    assert thrice.wait(60)
+    feed.close()
+    assert len(taken) == 1
+
+
+@pytest.mark.slow
+def test_a_gate_with_simulators_admits_on_the_chip_and_refers_without(
+    home, liveness_pack, tmp_path
+):
+    utopia = Utopia(today := date.today())
+    (holder, chip), *_ = demo_queue(today, utopia.document_signer)
+    import_source(home, source_of(utopia.trusted()), today)
+    gate = (SHIPPED / "gate.toml").read_text().replace("advisory", "log_only")
+    saved(home.profiles, {"utopia.toml": gate.encode()})
+    camera = saved(tmp_path / "camera", {f"{n}.jpg": f for n, f in enumerate(holder.frames)})
+    reader = saved(tmp_path / "reader", {})
+    devices = {"camera": str(camera), "reader": str(reader)}
+
+    def laid(name, files):
+        folder = saved(tmp_path / name, {"Page.JPG": holder.document})
+        files and saved(folder / "chip", files)
+        folder.rename(reader / name)
+        until(call, "face")
+        return until(call, "passage", "referred")
+
+    lane = RunningLane(home, "utopia", devices=devices, lane={"unwatched_s": 600})
+    with lane, lane.client.follow() as call:
+        eventually(lambda: not lane.overview(is_watching=True).closed)
+        assert laid("first", chip).decision == "admit"
+        lane.wait_until_free()
+        update = laid("second", None)
+        assert (update.decision, obstacles(update.answer)["chip_chain"][1]) == (
+            "refer",
+            "not_given",
+        )
+        lane.clear()
+        camera.rename(tmp_path / "unplugged")
+        eventually(lambda: lane.overview().closed == "camera")
+        (tmp_path / "unplugged").rename(camera)
+        eventually(lambda: not lane.overview().closed)
