@@ -115,8 +115,10 @@ def repeating(act, every_s=1 / 15):
     done = Event()
 
     def run():
-        while not done.wait(every_s):
+        started = time.monotonic()
+        while not done.is_set():
             act()
+            done.wait(every_s - (time.monotonic() - started) % every_s)
 
     thread = Thread(target=run)
     thread.start()

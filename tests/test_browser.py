@@ -60,7 +60,7 @@ def test_a_holder_is_admitted_by_webcam_and_keyboard_and_the_screen_clears(brows
         page.keyboard.press("Enter")
         on_screen(page, "face")
         on_screen(page, "proceed")
-        expect(page.get_by_role("status")).to_contain_text("Veuillez")
+        expect(page.get_by_role("status")).to_contain_text("Vous pouvez passer")
         on_screen(page, "idle")
         expect(page.get_by_role("heading", level=1)).to_have_text("Welcome", use_inner_text=True)
         assert page.locator("#mirror").evaluate(IS_BLANK)

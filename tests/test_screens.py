@@ -6,6 +6,7 @@ With BORDERGATE_SCREENS naming a folder, each is saved there, to be looked at.
 import json
 import os
 from datetime import date, timedelta
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -121,13 +122,11 @@ def test_axe_finds_no_fault_in_a_travellers_screen(kiosk, shape, language):
 def test_no_screen_or_prompt_overflows_in_any_language(kiosk, panel):
     kiosk.set_viewport_size(panel)
     states = [(name.partition("-")[0], *state) for name, state in SCREENS.items()]
-    # With every notice that can stand beside a prompt.
-    crowded = {"attempt": 2, "seconds_left": 15}
-    for prompt in Prompt:
+    for prompt, notice in product(Prompt, [{"attempt": 2}, {"attempt": 2, "seconds_left": 15}]):
         is_of_the_face = prompt in list(Prompt)[list(Prompt).index(Prompt.LOOK_AT_CAMERA) :]
         phase = "face" if is_of_the_face else "document"
         screen = "pass" if prompt is Prompt.SHOW_BOARDING_PASS else phase
-        told = {"phase": f"PHASE_{phase.upper()}", "prompt": prompt, **crowded}
+        told = {"phase": f"PHASE_{phase.upper()}", "prompt": prompt, **notice}
         states += [("cleared", *SCREENS["cleared"]), (screen, TRIAL, told)]
     found = []
     for state in states:
