@@ -4,6 +4,7 @@ The client, and for the page Chromium too, share the machine's cores with the da
 """
 
 import time
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
@@ -29,7 +30,7 @@ from tests.browsers import chromium, on_screen
 from tests.lanes import RunningLane, repeating, until
 from tests.support import saved
 
-FRAME_S, NEEDED, TRAVELLERS, STARTS, HELD_FRAMES = 1 / 15, 5, 60, 7, 150
+FRAME_S, TRAVELLERS, STARTS, HELD_FRAMES = 1 / 15, 60, 7, 150
 TODAY = date.today()
 UTOPIA = Utopia(TODAY)
 (HOLDER, CHIP), *_ = demo_queue(TODAY, UTOPIA.document_signer)
@@ -130,15 +131,17 @@ def percentiles(seconds: Sequence[float]) -> str:
 
 
 def measured(name: str, sessions: Iterator[list[Note]]) -> list[str]:
-    """The nth answer is set against the nth frame sent, so a dropped frame counts as delay."""
-    prompts, decisions = [], []
+    """A lane takes the newest frame that has come by its last answer, or else the next to come."""
+    prompts, decisions, dropped = [], [], 0
     for notes in sessions:
-        sent = [note.at_s for note in notes if note.what == "sent"]
-        seen = max(note.frames_seen for note in notes)
-        for number in range(seen):
-            prompts.append(next(n.at_s for n in notes if n.frames_seen > number) - sent[number])
-        decisions += [n.at_s - sent[NEEDED - 1] for n in notes if n.what == "passage"][:1]
-    return [name, str(len(prompts)), percentiles(prompts), percentiles(decisions)]
+        sent, taken, answered_s = [note.at_s for note in notes if note.what == "sent"], -1, 0.0
+        for number in range(seen := max(note.frames_seen for note in notes)):
+            taken = max(taken + 1, bisect(sent, answered_s) - 1)
+            answered_s = next(note.at_s for note in notes if note.frames_seen > number)
+            prompts.append(answered_s - sent[taken])
+        dropped += taken + 1 - seen
+        decisions += [note.at_s - sent[taken] for note in notes if note.what == "passage"][:1]
+    return [name, str(len(prompts)), str(dropped), percentiles(prompts), percentiles(decisions)]
 
 
 def ready_s(unit: Home) -> float:
@@ -163,7 +166,9 @@ def main() -> None:
         page = passport_page(travellers.valid_holder(TODAY), travellers.holder_portrait())
         rows.append(measured("no page held up", held_up(lane, FACES[0])))
         rows.append(measured("half a page held up", held_up(lane, page[:, :700])))
-    table(["Lane", "Frames", "Frame to prompt, ms p50 / p95", "Last frame to admit"], rows)
+    table(
+        ["Lane", "Frames", "Dropped", "Frame to prompt, ms p50 / p95", "Last frame to admit"], rows
+    )
 
 
 if __name__ == "__main__":

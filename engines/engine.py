@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import ExitStack
+from threading import Lock
 from typing import Self
 
 import cv2
@@ -20,7 +21,7 @@ type Outputs = dict[str, Floats]
 
 
 class Engine(ABC):
-    """One loaded model. Use it from one thread at a time."""
+    """One loaded model. Use it from one thread at a time, unless it is a `HostEngine`."""
 
     def __init__(self, model: Model, variant: Variant, batch: int = 1) -> None:
         self.model, self.variant = model, variant
@@ -65,16 +66,18 @@ def render_input(view: View, wanted: Input, planes: Floats) -> None:
 
 
 class HostEngine(Engine):
-    """Warps with OpenCV into one reused buffer."""
+    """Warps with OpenCV into one reused buffer, at which threads take turns."""
 
     def __init__(self, model: Model, variant: Variant, batch: int = 1) -> None:
         super().__init__(model, variant, batch)
         self._buffer = np.zeros((batch, *model.entry.input.shape[1:]), np.float32)
+        self._turn = Lock()
 
     def _run(self, views: Sequence[View]) -> Outputs:
-        for view, planes in zip(views, self._buffer, strict=False):
-            render_input(view, self.model.entry.input, planes)
-        return self.infer()
+        with self._turn:
+            for view, planes in zip(views, self._buffer, strict=False):
+                render_input(view, self.model.entry.input, planes)
+            return self.infer()
 
     @abstractmethod
     def infer(self) -> Outputs:

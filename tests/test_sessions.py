@@ -114,6 +114,18 @@ def test_the_holder_is_admitted_and_the_door_is_told_once(lane, door, system, ho
     assert "L898902C3" not in f"{lane.records()} {lane.log} {release}"
 
 
+def test_a_session_scores_as_verify_does_though_one_comes_in_between(lane, people, holder):
+    with lane.client.session() as call:
+        call.send_document([holder.document])
+        until(call, "face")
+        between = lane.client.verify([people["expired"].document], people["impostor"].frames)
+        call.send_frames(*holder.frames)
+        answers = until(call, *DECIDED).answer, lane.client.verify([holder.document], holder.frames)
+    assert {"expiry", "face_match"} <= obstacles(between).keys()
+    ours, theirs = ({check.name: check.score or 0 for check in each.checks} for each in answers)
+    assert (ours, answers[0].decision) == (pytest.approx(theirs, abs=1e-4), "admit")
+
+
 def test_a_call_that_drops_and_is_made_again_neither_opens_nor_logs_twice(lane, door, holder):
     door.has_passed, session = False, str(uuid4())
     for phase in ("face", "passage", "passage"):

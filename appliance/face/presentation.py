@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from appliance.face.detection import Face, detect_any_way_up
 from appliance.face.quality import assess
+from engines.engine import Outputs
 from engines.frame import Floats, Frame
 from engines.store import EngineStore
 from rules.facts import Gap
@@ -15,6 +16,8 @@ BEST_FRAMES = 5
 _CAPTURE_ZONE = 0.5
 _SURE_SCORE = 0.75
 
+type Scored = dict[tuple[str, Face], Outputs]  # by a liveness network's role
+
 
 @dataclass(frozen=True, eq=False)
 class Presentation:
@@ -22,7 +25,9 @@ class Presentation:
 
     best: list[Face]
     rest: list[Face]
-    embedded: Mapping[Face, Floats] = field(default_factory=dict)  # as the frames came
+    # What a session has worked out as the frames came.
+    embedded: Mapping[Face, Floats] = field(default_factory=dict)
+    scored: Scored = field(default_factory=dict)
 
 
 class Capture:

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import Lock
 
 import cv2
 import numpy as np
@@ -24,6 +25,8 @@ _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "JPEG2000", "HEIF", "AV
 _PDF_START = re.compile(rb"(\xef\xbb\xbf)?\s{0,64}%PDF")
 _PDF_DPI = 300
 _PDF_LONGEST_PX = 4000
+# PDFium is not thread-safe, even for separate documents.
+_PDFIUM = Lock()
 
 
 class NotAnImageError(InputError):
@@ -69,7 +72,7 @@ def _pixels(image: Image.Image, data: bytes) -> Pixels:
 def _pdf_pages(data: bytes) -> list[Pixels]:
     import pypdfium2
 
-    with pypdfium2.PdfDocument(data) as pdf:
+    with _PDFIUM, pypdfium2.PdfDocument(data) as pdf:
         limits.check_page_count(len(pdf))
         scales = [min(_PDF_DPI / 72, _PDF_LONGEST_PX / max(page.get_size())) for page in pdf]
         return [

@@ -1,6 +1,6 @@
 """Pixels to checks. The CLI, the daemon's worker and the benchmarks all run this."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from datetime import date
@@ -102,14 +102,28 @@ class Examination(DocumentExamination):
         yield from self.face_steps()
         yield run_stage("copies", self._check_copies)
 
-    def document_steps(self, *, reads_print: bool) -> Iterator[Step]:
-        """All that needs no frame, for a session to do while the traveller turns to the camera."""
-        yield from self._reading_steps()
+    def _reference_steps(self) -> Iterator[Step]:
         yield from self._given_steps()
         yield from self._chip_portrait_steps()
         yield run_stage("reference", lambda: self.reference)
         yield run_stage("copies", self._check_copies)
-        yield from [self._print_step()] if reads_print else ()
+
+    def _read_and_then(self, later: Iterator[Step], reads_print: bool) -> Generator[Step]:
+        yield from self._reading_steps()
+        engines = (self._engines.loaded.get(role) for role in search.ROLES)
+        # On the CPU, the print is read on a second core. A GPU's engines keep to one thread.
+        if reads_print and self.has("portrait") and all(isinstance(e, HostEngine) for e in engines):
+            with ThreadPoolExecutor(1) as beside:
+                printed = beside.submit(self._print_step)
+                yield from later
+                yield printed.result()
+        else:
+            yield from later
+            yield from [self._print_step()] if reads_print else ()
+
+    def document_steps(self, *, reads_print: bool) -> Generator[Step]:
+        """All that needs no frame, for a session to do while the traveller turns to the camera."""
+        return self._read_and_then(self._reference_steps(), reads_print)
 
     def face_steps(self) -> Iterator[Step]:
         yield run_stage("match", self._check_match)
@@ -117,17 +131,7 @@ class Examination(DocumentExamination):
 
     def steps(self, *, reads_print: bool = False) -> Iterator[Step]:
         """Each stage as it finishes. Raises InputError for a file that cannot be read."""
-        yield from self._reading_steps()
-        engines = (self._engines.loaded.get(role) for role in search.ROLES)
-        # On the CPU, the print is read on a second core. A GPU's engines keep to one thread.
-        if reads_print and self.has("portrait") and all(isinstance(e, HostEngine) for e in engines):
-            with ThreadPoolExecutor(1) as beside:
-                printed = beside.submit(self._print_step)
-                yield from self._later_steps()
-                yield printed.result()
-        else:
-            yield from self._later_steps()
-            yield from [self._print_step()] if reads_print else ()
+        return self._read_and_then(self._later_steps(), reads_print)
 
 
 class Pipeline:

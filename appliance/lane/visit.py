@@ -13,7 +13,8 @@ from appliance.document.portrait import is_on_a_document
 from appliance.document.scan import Scan
 from appliance.face.detection import Face, detect_any_way_up
 from appliance.face.embedding import as_it_is
-from appliance.face.presentation import BEST_FRAMES, Capture, Presentation
+from appliance.face.liveness import networks
+from appliance.face.presentation import BEST_FRAMES, Capture, Presentation, Scored
 from appliance.images.decode import decode
 from appliance.images.file import ImageFile
 from appliance.images.footage import Stills
@@ -22,12 +23,12 @@ from appliance.lane.pipeline import Pipeline
 from appliance.lane.protocol import Begin, Glance, Illustrate, Picture, Sighting
 from appliance.lane.running import run_stage
 from appliance.lane.stages import Step
+from appliance.lane.stepping import Beside, InSlices
+from engines.engine import HostEngine
 from engines.errors import EngineError
 from engines.frame import Floats, Frame
 from rules.facts import Gap
 
-# The document gives way to the next frame after this long.
-_SLICE_S = 0.02
 _DOUBTS = (Gap.NO_FACE, Gap.SEVERAL_FACES)
 
 
@@ -51,8 +52,11 @@ class Visit:
         self._engines, self._is_held_up = pipeline.engines, begin.is_held_up
         self._examination = pipeline.examine(begin.scan, Stills([]), begin.today)
         self._examination.capture = self._presentation
-        self._steps = self._examination.document_steps(reads_print=begin.reads_print)
-        self.is_read = False
+        steps = self._examination.document_steps(reads_print=begin.reads_print)
+        is_on_cpu = all(isinstance(each, HostEngine) for each in self._engines.loaded.values())
+        self.reading = Beside(steps) if is_on_cpu else InSlices(steps)
+        liveness = pipeline.calibrations.liveness
+        self._signals = liveness.weights if liveness else {}
         self._last: tuple[Frame, list[Face]] | None = None
         self._found: Presentation | Gap = Gap.NO_FACE
         self._error: EngineError | None = None
@@ -61,18 +65,12 @@ class Visit:
     def _start_afresh(self) -> None:
         self._capture, self._capture_ms = Capture(self._engines), 0.0
         self._embedded: dict[Face, Floats] = {}
+        self._scored: Scored = {}
 
     def end(self) -> None:
         """This and its examination refer to each other, and pixels must not await a collection."""
+        self.reading.stop()
         vars(self).clear()
-
-    def read_on(self) -> Iterator[Step]:
-        pause = time.monotonic() + _SLICE_S
-        for step in self._steps:
-            yield step
-            if time.monotonic() > pause:
-                return
-        self.is_read = True
 
     def look(self, file: ImageFile) -> Sighting:
         try:
@@ -103,6 +101,7 @@ class Visit:
         # The traveller waits for the last frame alone.
         self._capture_ms = (time.perf_counter() - started) * 1000
         self._embedded[faces[0]] = as_it_is(self._engines["face_embedder"], faces[0])
+        networks.score_ahead(self._engines, faces[0], self._signals, self._scored)
         return self._capture.presentation()
 
     def _presentation(self) -> Presentation | Gap:
@@ -111,7 +110,7 @@ class Visit:
             raise self._error
         if isinstance(self._found, Gap):
             return self._found
-        whole = replace(self._found, embedded=self._embedded)
+        whole = replace(self._found, embedded=self._embedded, scored=self._scored)
         return whole if self._is_enough else Gap.FACE_BLURRED
 
     def conclude(self) -> Iterator[Step]:
@@ -120,6 +119,7 @@ class Visit:
 
     def pictures(self, request: Illustrate) -> list[Picture]:
         """As many as can be drawn: a fault here must not cost the officer the case."""
+        self.reading.stop()
         drawn: list[Picture] = []
         for draw in (self._faces, self._pages):
             run_stage("pictures", partial(drawn.extend, draw(request)))

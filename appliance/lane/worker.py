@@ -54,6 +54,9 @@ class _Desk:
 
     def _reply(self, request: AnyRequest) -> object:
         pipeline, home = self._pipeline, self._home
+        # The rules and the trust store are for one document at a time.
+        if self._visit and isinstance(request, Request | ExamineRequest):
+            self._visit.reading.make_way()
         match request:
             case Request(scan, frames, today, depth, reads_print):
                 examination = pipeline.examine(scan, Stills.of(frames, depth), today)
@@ -70,8 +73,8 @@ class _Desk:
             case _ if self._visit is None:
                 raise InputError("the worker was replaced during this session.")
             case ReadOn():
-                self._send(self._visit.read_on())
-                return self._visit.is_read
+                self._send(self._visit.reading.take())
+                return self._visit.reading.is_done
             case Look(frame):
                 return self._visit.look(frame)
             case Conclude():

@@ -1,4 +1,4 @@
-"""Takes a traveller's attempt through the worker: the document in slices, between the frames."""
+"""Takes a traveller's attempt through the worker: the document, and the frames beside it."""
 
 import logging
 import math
@@ -70,7 +70,7 @@ class Attempts:
             traveller.equipment = self._supervisor.equipment
 
     def advance(self, state: State, traveller: Traveller) -> bool:
-        """One slice of the document and one frame. False if there was neither."""
+        """One frame, and what is new of the document. False if there was neither."""
         is_reading = state.phase is Phase.FACE and Signal.READ in state.awaits
         is_looking = state.phase is Phase.DOCUMENT or (
             state.phase is Phase.FACE and Signal.CAPTURED in state.awaits

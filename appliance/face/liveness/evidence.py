@@ -33,9 +33,9 @@ def gather(
 ) -> Evidence | Gap:
     faces, logits, histogram = presentation.best, {}, None
     if "minifasnet" in signals:
-        logits["minifasnet"] = networks.minifasnet(engines, faces)
+        logits["minifasnet"] = networks.minifasnet(engines, faces, presentation.scored)
     if "scene" in signals:
-        logits["scene"] = networks.scene(engines, faces)
+        logits["scene"] = networks.scene(engines, faces, presentation.scored)
     if "motion" in signals and (planarity := motion.planarity(faces)) is not None:
         logits["motion"] = planarity
     if "texture" in signals:

@@ -1,14 +1,15 @@
 """The MiniFASNet pair and the project's own network, which see a face with its surroundings."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from appliance.face.calibration import SIGNAL_ROLES
+from appliance.face.calibration import SIGNAL_ROLES, Signal
 from appliance.face.detection import Face
+from appliance.face.presentation import Scored
 from engines import geometry
-from engines.engine import Engine
-from engines.frame import Floats, View
+from engines.engine import Engine, Outputs
+from engines.frame import View
 from engines.scores import logit, softmax
 from engines.store import EngineStore
 
@@ -24,18 +25,26 @@ def _surroundings(face: Face, network: Engine) -> View:
     return View(face.frame, geometry.letterbox(region, network.size))
 
 
-def _run(network: Engine, faces: Sequence[Face], output: str) -> Floats:
-    return np.array(
-        [each[output] for each in network.run([_surroundings(f, network) for f in faces])]
-    )
+def _outputs(network: Engine, faces: Sequence[Face], scored: Scored) -> list[Outputs]:
+    role = network.model.role
+    fresh = iter(network.run([_surroundings(f, network) for f in faces if (role, f) not in scored]))
+    return [scored.get((role, face)) or next(fresh) for face in faces]
 
 
-def minifasnet(engines: EngineStore, faces: Sequence[Face]) -> float:
-    classes = np.array(
-        [_run(engines[role], faces, "classes") for role in SIGNAL_ROLES["minifasnet"]]
-    )
+def score_ahead(
+    engines: EngineStore, face: Face, signals: Collection[Signal], scored: Scored
+) -> None:
+    """So that the decision has only the last frame to wait for."""
+    for role in (role for signal in signals for role in SIGNAL_ROLES.get(signal, ())):
+        [scored[role, face]] = _outputs(engines[role], [face], scored)
+
+
+def minifasnet(engines: EngineStore, faces: Sequence[Face], scored: Scored) -> float:
+    both = (_outputs(engines[role], faces, scored) for role in SIGNAL_ROLES["minifasnet"])
+    classes = np.array([[each["classes"] for each in outputs] for outputs in both])
     return logit(1 - float(softmax(classes)[..., _LIVE_CLASS].mean()))
 
 
-def scene(engines: EngineStore, faces: Sequence[Face]) -> float:
-    return float(_run(engines["liveness_scene"], faces, "attack").mean())
+def scene(engines: EngineStore, faces: Sequence[Face], scored: Scored) -> float:
+    outputs = _outputs(engines["liveness_scene"], faces, scored)
+    return float(np.mean([each["attack"] for each in outputs]))
