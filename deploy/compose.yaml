@@ -16,8 +16,8 @@ services:
       - /etc/nvpmodel.conf:/etc/nvpmodel.conf:ro
       - /var/lib/nvpmodel:/var/lib/nvpmodel:ro
 
-  # The technician's commands. The camera is theirs alone: Docker never retries a start that
-  # failed for a missing device, and the daemon takes its frames from clients.
+  # The technician's commands. By default the camera is theirs alone: Docker never retries a start
+  # that failed for a missing device.
   tools:
     extends: lane
     profiles: [tools]

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -11,6 +12,7 @@ import pytest
 import typer
 
 from appliance.lane.stages import BUDGETS_MS
+from appliance.session.cases import REASONS
 from appliance.unit.settings import Settings
 from bordergate.cli import app
 from bordergate.scratch import running_daemon
@@ -63,9 +65,10 @@ def test_the_client_example_runs(home, files, tmp_path):
 
 
 @pytest.mark.parametrize("suffix", ["_pb2.py", "_pb2.pyi", "_pb2_grpc.py"])
-def test_the_generated_modules_follow_the_proto(tmp_path, suffix):
+@pytest.mark.parametrize("name", ["bordergate", "console"])
+def test_the_generated_modules_follow_the_proto(tmp_path, name, suffix):
     outputs = [f"--{kind}_out={tmp_path}" for kind in ("python", "pyi", "grpc_python")]
-    stem = "appliance/api/v1/bordergate"
+    stem = f"appliance/api/v1/{name}"
     protoc = [sys.executable, "-m", "grpc_tools.protoc", "-I.", *outputs, f"{stem}.proto"]
     subprocess.run(protoc, cwd=ROOT, check=True)
     made, kept = (
@@ -81,3 +84,31 @@ def test_the_test_pkis_example_gives_a_traveller_who_is_admitted(home, face_pack
     options = {"--document": "page.jpg", "--chip": "chip", "--live": "live"}
     given = [part for name, path in options.items() for part in (name, tmp_path / path)]
     assert cli(home, "verify", *given, "--profile", "demo").returncode == 0
+
+
+@pytest.mark.parametrize("language", ["python", "sh"])
+def test_the_integrators_examples_take_a_traveller_through(home, face_pack, tmp_path, language):
+    if language == "sh" and not shutil.which("grpcurl"):
+        pytest.skip("grpcurl is not installed")
+    subprocess.run([sys.executable, "-c", example("chip", "python")], cwd=tmp_path, check=True)
+    environment = os.environ | {"BORDERGATE_HOME": str(home.path)}
+    program = [
+        sys.executable if language == "python" else "sh",
+        "-c",
+        example("integrating", language),
+    ]
+    with running_daemon(home, "--profile", "demo"):
+        printed = subprocess.check_output(program, cwd=tmp_path, env=environment, text=True)
+    assert {"python": "admit 1\n", "sh": '\n  "decision": "DECISION_ADMIT"'}[language] in printed
+    assert [row["kind"] for row in cli(home, "audit", "list", "--json").rows] == [
+        "verification",
+        "door",
+    ]
+
+
+def test_the_lanes_settings_and_reasons_are_as_documented():
+    for name in ("lane", "console", "integrating"):
+        assert Settings.model_validate(tomllib.loads(example(name, "toml"))) != Settings()
+    assert [
+        code for each in REASONS.values() for code in each if f"`{code}`" not in doc("console")
+    ] == []
