@@ -148,6 +148,7 @@ def service(reply):
             self.answer(*server.reply)
 
         def do_GET(self):
+            server.polled = self.path
             self.answer(200, {"passed": server.has_passed})
 
         def log_message(self, *_):

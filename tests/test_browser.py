@@ -94,6 +94,12 @@ def test_an_officer_resolves_a_referral_whose_reason_the_traveller_never_gets(br
         for name in ("The live portrait", "The printed portrait", "Frame 1", "Page 1"):
             expect(desk.get_by_alt_text(name)).to_be_visible()
         assert violations(desk) == []
+        enlargeable = desk.get_by_role("button", name="Page 1")
+        for key, is_large in [("Enter", "true"), ("Escape", "false"), ("Space", "true")]:
+            enlargeable.press(key)
+            expect(enlargeable).to_have_attribute("aria-pressed", is_large)
+        enlargeable.press("Tab")
+        expect(enlargeable).not_to_be_focused()
         press(desk, "Admit")
         assert lane.story() == [("verification", "refer")]
         desk.get_by_label("Reason to admit").select_option("live_in_person")

@@ -1,6 +1,8 @@
 """A lane's own camera and reader, and the settings that would make a lane unsafe."""
 
+import time
 from datetime import date
+from itertools import repeat
 from threading import Event
 
 import cv2
@@ -10,13 +12,15 @@ import pytest
 from appliance.chip.trust.keeping import import_source
 from appliance.chip.trust.sources import source_of
 from appliance.devices.camera import Feed, OpenCvCamera, camera_at
+from appliance.devices.door import HttpDoor, Release
+from appliance.devices.endpoint import client_for, post_by
 from appliance.errors import BordergateError
 from appliance.session.fittings import Fittings
-from appliance.unit.settings import Settings
+from appliance.unit.settings import Endpoint, Settings
 from export.synth.pki import Utopia
 from export.synth.queue import demo_queue
 from rules.profile import SHIPPED
-from tests.lanes import RunningLane, until
+from tests.lanes import RunningLane, service, until
 from tests.support import eventually, obstacles, saved
 
 DOOR = {"url": "http://127.0.0.1:1/release"}
@@ -60,7 +64,8 @@ def test_opencvs_frames_come_in_rgb(tmp_path):
     assert [frame[0, 0].argmax() for frame in frames] == [0, 0, 0]
 
 
-def test_a_frozen_camera_gives_its_picture_once_however_often_it_is_reopened():
+def test_a_frozen_camera_gives_its_picture_once_however_often_it_is_reopened(monkeypatch):
+    monkeypatch.setattr("appliance.devices.camera.FROZEN_S", 0)
     opened, taken, thrice = [], [], Event()
 
     class Frozen:
@@ -70,12 +75,24 @@ def test_a_frozen_camera_gives_its_picture_once_however_often_it_is_reopened():
             opened.append(True)
             if len(opened) == 3:
                 thrice.set()
-            yield from [np.zeros((48, 64, 3), np.uint8)] * 20
+            yield from repeat(np.zeros((48, 64, 3), np.uint8))
 
     feed = Feed(Frozen(), lambda: True, taken.append)
     assert thrice.wait(60)
     feed.close()
-    assert len(taken) == 1
+    assert (len(taken), feed.is_working) == (1, False)
+
+
+def test_a_release_that_has_run_out_is_never_sent_and_a_poll_keeps_the_query():
+    with service((200, {})) as controller:
+        endpoint = Endpoint(url=f"{controller.url}?door=7", timeout_ms=60_000)
+        with pytest.raises(TimeoutError):
+            post_by(client_for(endpoint), endpoint.url, {}, time.monotonic())
+        door, release = HttpDoor(endpoint, "North"), Release("r1", 5, time.monotonic() + 60)
+        door.release(release)
+        assert door.has_passed(release)
+    assert [post["release_id"] for post in controller.posts] == ["r1"]
+    assert controller.polled == "/lane?door=7&release_id=r1"
 
 
 @pytest.mark.slow

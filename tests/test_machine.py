@@ -134,6 +134,11 @@ def test_an_admit_that_was_not_recorded_is_a_referral():
     assert after(*TO_DECIDING, Judged(Decision.ADMIT, None))[1] == (Effect.OPEN_CASE,)
 
 
+def test_a_door_that_fails_as_its_release_runs_out_still_refers():
+    history = [("a", [*TO_DECIDING, ADMIT], 0), ("a", [Signal.DOOR_FAILED], RULES.release_s + 1)]
+    assert list(played(history))[-1][-1] == (Effect.OPEN_CASE,)
+
+
 def test_the_third_retry_is_a_referral():
     again = [*TO_DECIDING[1:], RETRY]
     assert after(Signal.BEGAN, *again * 2)[0].phase == "document"

@@ -143,6 +143,14 @@ def test_at_400_percent_the_page_scrolls_one_way_only(kiosk):
         assert kiosk.evaluate("document.documentElement.scrollWidth") <= 320, name
 
 
+def test_a_language_lasts_through_a_retry_and_not_into_the_next_traveller(kiosk):
+    for attempt, language in [(2, "ar"), (1, "en")]:
+        kiosk.show("officer", *SCREENS["officer"])
+        press(kiosk, NAMES["ar"])
+        kiosk.show("document", GATE, {"phase": "PHASE_DOCUMENT", "attempt": attempt})
+        expect(kiosk.locator("html")).to_have_attribute("lang", language)
+
+
 def test_prompts_are_spoken_on_request_and_by_a_local_voice_alone(kiosk):
     kiosk.show("idle", *SCREENS["idle"])
     kiosk.evaluate("""() => {

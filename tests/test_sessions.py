@@ -257,6 +257,18 @@ def test_any_look_up_but_a_timely_clear_refers(lane, door, system, holder, reply
     assert obstacles(lane.client.verify([holder.document], holder.frames)) == obstacles(answer)
 
 
+def test_somebody_who_is_wanted_gets_a_case_though_they_leave(lane, system, holder):
+    system.reply = 200, {"result": "hit"}
+    with lane.client.session() as call:
+        call.send_document([holder.document])
+        eventually(lambda: system.posts)
+        call.send_action("leave")
+        until(call, "cleared")
+    case, [record] = lane.case_of(call.session_id), lane.records(call.session_id)
+    assert (list(case.obstacles), case.is_at_lane) == (["border_system"], False)
+    assert (record["kind"], record["checks"][-1]["code"]) == ("abandoned", "hit")
+
+
 def test_a_door_that_does_not_confirm_is_not_asked_again_but_by_an_officer(lane, door, holder):
     door.reply = 503, {}
     session, answer = referred(lane, holder)

@@ -1,7 +1,6 @@
 """What goes into a record. Every key is named here, so personal data has no way in."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from datetime import date
 from uuid import uuid4
 
@@ -34,12 +33,9 @@ def _check(check: Check) -> dict[str, object]:
     }
 
 
-def abandoned_event(
-    transaction: str, reason: str, checks: Iterable[Check], profile: Profile
-) -> dict[str, object]:
+def abandoned_event(transaction: str, reason: str, checks: Iterable[Check]) -> dict[str, object]:
     """With the checks so far, so that leaving hides no finding."""
-    made = [_check(replace(check, level=profile.level(check))) for check in checks]
-    return {"transaction": transaction, "reason": reason, "checks": made}
+    return {"transaction": transaction, "reason": reason, "checks": [*map(_check, checks)]}
 
 
 def door_event(

@@ -1,5 +1,6 @@
 """The look-up in a border system. Only a plain "clear", in time, passes."""
 
+import math
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
@@ -22,6 +23,12 @@ class LookUp:
     answer: Future[Check]
     until_s: float
 
+    def check(self, deadline: float = math.inf) -> Check:
+        try:
+            return self.answer.result(max(min(self.until_s, deadline) - time.monotonic(), 0))
+        except TimeoutError:
+            return _TIMED_OUT
+
 
 class BorderSystem:
     def __init__(self, endpoint: Endpoint) -> None:
@@ -29,22 +36,21 @@ class BorderSystem:
         from appliance.devices import endpoint as http
 
         self._endpoint, self._client = endpoint, http.client_for(endpoint)
-        self._start = http.in_the_background
+        self._http = http
 
     def ask(self, holder: Mapping[str, str]) -> LookUp:
         until_s = time.monotonic() + self._endpoint.timeout_ms / 1000
-        return LookUp(self._start(lambda: self._answer(holder, until_s)), until_s)
+        return LookUp(self._http.in_the_background(lambda: self._answer(holder, until_s)), until_s)
 
     def _answer(self, holder: Mapping[str, str], until_s: float) -> Check:
         try:
-            reply = self._client.post(str(self._endpoint.url), json=holder)
+            reply = self._http.post_by(self._client, str(self._endpoint.url), holder, until_s)
             said = reply.raise_for_status().json()
             result = said["result"]
-        # Whatever went wrong, only its type is told: a message could quote the request.
         except Exception as error:
             if time.monotonic() >= until_s:
                 return _TIMED_OUT
-            reason = f"The border system gave no usable answer ({type(error).__name__})."
+            reason = f"The border system gave no usable answer ({self._http.cause_of(error)})."
             return _check(Result.ABORTED, "error", reason)
         if time.monotonic() > until_s:
             return _TIMED_OUT
@@ -58,7 +64,4 @@ class BorderSystem:
         if asked is None:
             prompt = next((check.prompt for check in others if check.name == "mrz"), None)
             return _check(Result.UNDETERMINED, "not_asked", "There was no MRZ to look up.", prompt)
-        try:
-            return asked.answer.result(max(min(asked.until_s, deadline) - time.monotonic(), 0))
-        except TimeoutError:
-            return _TIMED_OUT
+        return asked.check(deadline)

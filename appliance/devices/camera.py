@@ -1,6 +1,7 @@
 """The lane's own camera. It is always read, so that the frame handed over is never an old one."""
 
 import logging
+import math
 import os
 import time
 from collections.abc import Callable, Generator
@@ -20,6 +21,8 @@ from engines.frame import Pixels
 _log = logging.getLogger(__name__)
 _WANTED_SIZE, _FRAME_S = (1280, 720), 1 / 15
 _SILENT_S, _REOPEN_S, _NETWORK_WAIT_MS = 2, 1, 5000
+# H.264 gives a still scene as the same picture from one keyframe to the next.
+FROZEN_S = 30
 
 
 class Camera(Protocol):
@@ -96,7 +99,7 @@ class Feed:
         self, camera: Camera, is_wanted: Callable[[], bool], take: Callable[[bytes], None]
     ) -> None:
         self._camera, self._is_wanted, self._take = camera, is_wanted, take
-        self._seen_s = self._due_s = 0.0
+        self._seen_s = self._changed_s = self._due_s = -math.inf
         self._checksum: int | None = None
         self._closing, self.paused = Event(), Event()
         self._thread = Thread(target=self._run, name="camera", daemon=True)
@@ -104,7 +107,7 @@ class Feed:
 
     @property
     def is_working(self) -> bool:
-        return time.monotonic() < self._seen_s + _SILENT_S
+        return time.monotonic() < min(self._seen_s + _SILENT_S, self._changed_s + FROZEN_S)
 
     def close(self) -> None:
         self._closing.set()
@@ -114,12 +117,12 @@ class Feed:
         has_told = False
         while not self._closing.is_set():
             if not self.paused.is_set():
-                before_s = self._seen_s
+                before_s = self._changed_s
                 try:
                     self._read()
                 except (BordergateError, OSError, cv2.error) as error:
                     _log.debug("camera: %s", type(error).__name__)
-                has_told &= self._seen_s == before_s
+                has_told &= self._changed_s == before_s
                 if not (has_told or self._closing.is_set() or self.paused.is_set()):
                     _log.error("the camera (%s) gives no frames", self._camera.name)
                     has_told = True
@@ -130,10 +133,13 @@ class Feed:
             for pixels in frames:
                 if self._closing.is_set() or self.paused.is_set():
                     return
+                self._seen_s = time.monotonic()
                 # A frozen camera would go on showing someone who has left.
                 if (checksum := crc32(pixels[::4].tobytes())) == self._checksum:
-                    continue
-                self._checksum, self._seen_s = checksum, time.monotonic()
+                    if self.is_working:
+                        continue
+                    return
+                self._checksum, self._changed_s = checksum, self._seen_s
                 if self._is_wanted() and self._seen_s >= self._due_s:
                     self._due_s = max(self._due_s + _FRAME_S, self._seen_s + _FRAME_S / 2)
                     self._take(jpeg(pixels))

@@ -53,7 +53,7 @@ class HttpDoor:
         from appliance.devices import endpoint as http
 
         self._url, self._lane = str(endpoint.url), lane
-        self._client, self._start = http.client_for(endpoint), http.in_the_background
+        self._http, self._client = http, http.client_for(endpoint)
         self._timeout_s = endpoint.timeout_ms / 1000
 
     def release(self, release: Release) -> None:
@@ -65,18 +65,19 @@ class HttpDoor:
             "valid_ms": int(left_s * 1000),
             "expires_at": (datetime.now(UTC) + timedelta(seconds=left_s)).isoformat(),
         }
-        sent = self._start(lambda: self._client.post(self._url, json=body))
+        http, until_s = self._http, min(time.monotonic() + self._timeout_s, release.until_s)
+        sent = http.in_the_background(lambda: http.post_by(self._client, self._url, body, until_s))
         try:
-            reply = sent.result(min(self._timeout_s, left_s))
+            reply = sent.result(until_s - time.monotonic())
         except Exception as error:
-            raise DoorError(type(error).__name__) from error
+            raise DoorError(http.cause_of(error)) from error
         if not reply.is_success:
             raise DoorError(f"HTTP {reply.status_code}")
 
     def has_passed(self, release: Release) -> bool:
         """A controller that cannot tell leaves the lane to wait for the release to expire."""
-        asked = {"release_id": release.release_id}
-        sent = self._start(lambda: self._client.get(self._url, params=asked).json()["passed"])
+        url = self._client.base_url.join(self._url).copy_set_param("release_id", release.release_id)
+        sent = self._http.in_the_background(lambda: self._client.get(url).json()["passed"])
         try:
             return sent.result(self._timeout_s) is True
         except Exception:

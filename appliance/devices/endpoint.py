@@ -1,6 +1,7 @@
 """One HTTP service that the settings name. Nothing else is ever called."""
 
 import ssl
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
@@ -18,6 +19,9 @@ def client_for(endpoint: Endpoint) -> httpx.Client:
         context = ssl.create_default_context(cafile=endpoint.ca_file)
     except OSError as error:
         raise BordergateError(f"{endpoint.ca_file}: no certificates to read. Give PEM.") from error
+    if endpoint.ca_file:
+        # Python 3.13 came to refuse an authority as plain `openssl req` makes one.
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     headers = {}
     if endpoint.token_file:
         token = Path(endpoint.token_file).read_text("utf-8-sig", "replace").strip()
@@ -32,6 +36,21 @@ def client_for(endpoint: Endpoint) -> httpx.Client:
         # A connection that the other side had dropped would cost a traveller the request.
         limits=httpx.Limits(max_connections=16, max_keepalive_connections=0),
     )
+
+
+def post_by(client: httpx.Client, url: str, body: object, until_s: float) -> httpx.Response:
+    """A request that is still unsent at `until_s`, as after a slow name server, never leaves."""
+
+    def trace(event: str, _: object) -> None:
+        if event.endswith("send_request_headers.started") and time.monotonic() >= until_s:
+            raise TimeoutError
+
+    return client.post(url, json=body, extensions={"trace": trace})
+
+
+def cause_of(error: Exception) -> str:
+    """Once a request has left, a message could quote it."""
+    return str(error) if isinstance(error, httpx.ConnectError) else type(error).__name__
 
 
 def in_the_background[T](call: Callable[[], T]) -> Future[T]:

@@ -3,9 +3,11 @@
 import logging
 import time
 from contextlib import suppress
+from dataclasses import replace
 from threading import Thread
 from uuid import uuid4
 
+from appliance.answer import Answer
 from appliance.audit.events import abandoned_event, door_event
 from appliance.audit.log import AuditError, AuditLog
 from appliance.devices.door import DoorError, Release
@@ -16,7 +18,9 @@ from appliance.session.cases import Cases
 from appliance.session.lane import Lane, Task, UnavailableError
 from appliance.session.machine import FREE, Effect, Event, Signal
 from appliance.session.wiring import Wiring
-from rules.profile import Profile
+from rules.checks import Result
+from rules.decision import Decision
+from rules.profile import BORDER_SYSTEM, LISTS, Profile
 
 _log = logging.getLogger(__name__)
 _POLL_S = 0.1
@@ -112,13 +116,21 @@ class Conductor:
             case Effect.OPEN_CASE:
                 self._cases.open(traveller, self._attempts.pictures(traveller))
             case Effect.ABANDON:
-                why = _WHY_ABANDONED.get(task.cause, "walked_away")
-                checks = [check for step in traveller.steps for check in step.checks]
-                self._record(
-                    "abandoned", abandoned_event(state.session, why, checks, self._profile)
-                )
+                self._abandon(task)
             case Effect.FORGET:
                 self._attempts.forget()
+
+    def _abandon(self, task: Task) -> None:
+        """Somebody who is wanted does not get away unnoticed by leaving."""
+        traveller, why = task.traveller, _WHY_ABANDONED.get(task.cause, "walked_away")
+        made = [check for step in traveller.steps for check in step.checks]
+        made += [traveller.looked_up.check()] if traveller.looked_up else []
+        checks = tuple(replace(check, level=self._profile.level(check)) for check in made)
+        audit_id = self._record("abandoned", abandoned_event(traveller.session, why, checks))
+        if any(c.name in (LISTS, BORDER_SYSTEM) and c.result is Result.FAILED for c in checks):
+            name = self._profile.name
+            traveller.answer = Answer(Decision.REFER, None, checks, (), 0, "", name, audit_id)
+            self._cases.open(traveller, self._attempts.pictures(traveller))
 
     def _open_door(self, task: Task) -> None:
         state, door, fault = task.state, self._wiring.door, None
@@ -133,8 +145,9 @@ class Conductor:
         self._record("door", event)
         self._lane.tell(state.session, Signal.DOOR_FAILED if fault else Signal.DOOR_OPENED)
 
-    def _record(self, kind: str, event: dict[str, object]) -> None:
+    def _record(self, kind: str, event: dict[str, object]) -> int | None:
         try:
-            self._log.append(kind, event)
+            return self._log.append(kind, event)
         except AuditError as error:
             _log.error("%s", error)
+            return None

@@ -100,7 +100,8 @@ def step(
         return State(Phase.DOCUMENT, session, until_s=until_s, admit_id=state.admit_id), ()
     if session != state.session:
         return state, ()
-    if now_s >= state.until_s:
+    # A door that hangs may say so only as its release runs out.
+    if now_s >= state.until_s and (phase, event) != (Phase.ADMITTED, Signal.DOOR_FAILED):
         if phase is Phase.CLEARED:
             return State(admit_id=state.admit_id), ()
         return clear(Effect.ABANDON) if phase in GATHERING else clear()

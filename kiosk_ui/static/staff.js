@@ -58,7 +58,9 @@ async function refresh(health, last) {
 for (const picture of document.querySelectorAll(".picture")) {
   picture.onclick = () => (picture.ariaPressed = picture.ariaPressed === "false");
   picture.onblur = () => (picture.ariaPressed = false);
-  picture.onkeydown = ({ key }) => key === "Escape" && (picture.ariaPressed = false);
+  picture.onkeydown = ({ key }) => {
+    if (key === "Escape") picture.ariaPressed = false;
+  };
 }
 
 if (byId("board")) watch(byId("board"));

@@ -8,7 +8,7 @@ const all = (selector) => [...document.querySelectorAll(selector)];
 const RECONNECT_MS = 500, DWELL_MS = 900, RESET_MS = 60000, SCANNER_KEY_MS = 50;
 const WARNING_S = 20, LARGEST_FILE_BYTES = 11e6;
 const SCREENS = { admitted: "deciding", passage: "proceed", referred: "officer" };
-const AT_WORK = ["pass", "document", "face", "deciding"];
+const FREE = ["idle", "closed"], GATHERING = ["pass", "document", "face"], AT_WORK = [...GATHERING, "deciding"];
 const OFFLINE = { phase: "waiting", lane: {} };
 
 // By this name the page finds its session again, after a reload or a dropped connection.
@@ -55,6 +55,13 @@ function forget() {
   speak("");
 }
 
+// In a queue, the next document is laid before the lane is ever idle.
+function isNextTraveller(before) {
+  if (FREE.includes(screen)) return !FREE.includes(before);
+  const order = [...AT_WORK, "officer", "proceed", "cleared"];
+  return update.attempt === 1 && GATHERING.includes(screen) && order.indexOf(screen) < order.indexOf(before);
+}
+
 function showPrompt(isNewScreen) {
   const instead = byId("held-up").content.querySelector(`[data-prompt="${update.prompt}"] span`);
   const text = (update.lane.hasNoReader && instead?.dataset.text) || update.text || "";
@@ -80,7 +87,7 @@ function render() {
   const before = screen, focused = document.activeElement;
   screen = document.body.dataset.screen = screenFor(update);
   if (screen !== before) {
-    if (["idle", "closed"].includes(screen) && !["idle", "closed"].includes(before)) forget();
+    if (isNextTraveller(before)) forget();
     if (!AT_WORK.includes(screen) || (screen === "document" && before === "officer")) isSample = false;
   }
   showPrompt(screen !== before);
@@ -174,7 +181,7 @@ addEventListener("keydown", (event) => {
 
 for (const kind of ["pointerdown", "keydown"]) addEventListener(kind, () => (touchedAt = performance.now()));
 setInterval(() => {
-  if (touchedAt && ["idle", "closed"].includes(screen) && performance.now() > touchedAt + RESET_MS) {
+  if (touchedAt && FREE.includes(screen) && performance.now() > touchedAt + RESET_MS) {
     touchedAt = 0;
     forget();
   }
