@@ -81,6 +81,7 @@ def lane(
     port: Annotated[int, typer.Option(min=1, max=65535)] = _PORT,
 ) -> None:
     """On the console: issue a lane's key, and add the lane to the console's list."""
+    from appliance.api.credentials import lane_host
     from appliance.unit.certificates import pem_of
     from appliance.unit.lanes import add_lane
 
@@ -90,8 +91,10 @@ def lane(
     if out.exists():
         raise BordergateError(f"{out}: it exists. Name a new file.")
     issuer = _issuer(credentials)
-    write_private(out, issuer.issue("bordergate lane", [host]).pem + pem_of(issuer.certificate))
     add_lane(home, name, host, port)
+    write_private(
+        out, issuer.issue("bordergate lane", [lane_host(name)]).pem + pem_of(issuer.certificate)
+    )
     say(f"{out} holds a private key. On the lane, run `bordergate certs install` on it, delete it,")
     say("and add to the lane's config.toml:\n")
     listen = f"{'[::]' if ':' in host else '0.0.0.0'}:{port}"

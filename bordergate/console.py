@@ -26,7 +26,9 @@ def console(port: Port = None) -> None:
         raise BordergateError("There are no lanes. Add each with `bordergate certs lane`.")
     with ExitStack() as stack:
         lanes = {
-            name: stack.enter_context(closing(ConsoleClient(site_channel(address, credentials))))
+            name: stack.enter_context(
+                closing(ConsoleClient(site_channel(name, address, credentials)))
+            )
             for name, address in addresses.items()
         }
         listener = listener_for(network, port, CONSOLE_PORT)

@@ -11,7 +11,6 @@ from fastapi.responses import RedirectResponse
 
 from appliance.api.caller import Role
 from appliance.api.channel import LaneError
-from appliance.api.console_client import ConsoleClient
 from appliance.api.v1.console_pb2 import Overview
 from kiosk_ui.logins import Login
 from kiosk_ui.rendering import fragment, page
@@ -24,16 +23,21 @@ _REFRESH_S = 0.5
 
 
 async def _board(site: Site, login: Login, *, is_watching: bool) -> str:
-    def ask(lane: ConsoleClient) -> Overview | None:
-        with suppress(LaneError):
-            return lane.watch(login.caller, is_watching=is_watching)
-        return None
+    causes: dict[str, str] = {}
 
-    answers = await asyncio.gather(*(run_in_threadpool(ask, lane) for lane in site.lanes.values()))
+    def ask(name: str) -> Overview | None:
+        try:
+            return site.lanes[name].watch(login.caller, is_watching=is_watching)
+        except LaneError as error:
+            is_tls = "handshake" in error.cause.lower() or "verification" in error.cause.lower()
+            causes[name] = "Its certificate is not for this name and site, or has expired." * is_tls
+            return None
+
+    answers = await asyncio.gather(*(run_in_threadpool(ask, name) for name in site.lanes))
     lanes = dict(zip(site.lanes, answers, strict=True))
     queue = [(name, case) for name, lane in lanes.items() if lane for case in lane.cases]
     queue.sort(key=lambda each: (not each[1].is_at_lane, -each[1].waited_s))
-    return fragment("board.html", lanes=lanes, queue=queue)
+    return fragment("board.html", lanes=lanes, queue=queue, causes=causes)
 
 
 @router.get("")

@@ -12,6 +12,7 @@ from pydantic import Base64Bytes, BaseModel, Field, ValidationError
 from appliance.api.channel import LaneError
 from appliance.api.session_call import Action, SessionCall, Update
 from kiosk_ui.site import Sample
+from rules.checks import Result
 
 _FRAME_S, _PAIRING_CHECK_S = 1 / 15, 2
 # So that each screen of a sample traveller can be seen.
@@ -108,7 +109,7 @@ class Relay:
         await asyncio.sleep(_SAMPLE_PAUSE_S)
         if self._phase != "document":
             return
-        self._call.send_document([sample.page], chip=sample.chip)
+        self._call.send_document([sample.page], chip=sample.chip, clone_check=Result.PASSED)
         for number, frame in enumerate(cycle(sample.frames)):
             await self._socket.send_bytes(frame)
             await asyncio.sleep(_FRAME_S)

@@ -106,12 +106,30 @@ def test_an_officer_resolves_a_referral_whose_reason_the_traveller_never_gets(br
         press(desk, "Admit")
         on_screen(page, "proceed")
         expect(colleague.get_by_role("heading", level=1)).to_have_text("Case closed")
+        expect(colleague.locator("#settled")).to_have_text("officer has decided this case: admit.")
         expect(colleague.locator("img")).to_have_count(0)
         assert lane.story() == [("verification", "refer"), ("ruling", "admit"), ADMITTED[1]]
         assert lane.records()[1]["officer"] == "officer"
     heard = [json.loads(text) for text in page.heard]
     assert {"face", "referred", "passage"} <= {each["phase"] for each in heard}
     assert not re.search(r"(?i)liveness|score|attack|eriksson|\d\.\d", " ".join(page.heard))
+
+
+def test_a_case_says_that_its_traveller_left_and_an_export_heeds_typed_filters(browser, home):
+    with RunningLane(with_accounts(home, "officer")) as lane:
+        desk, case = browser.staff(lane.url, "officer"), lane.refer()
+        desk.get_by_role("link", name="asked for help").click()
+        expect(retry := desk.get_by_role("button", name="Retry")).to_be_visible()
+        with lane.client.session(case.transaction) as call:
+            call.send_action("leave")
+            expect(desk.get_by_text("releases no door")).to_be_visible()
+        expect(retry).to_have_count(0)
+        desk.get_by_role("link", name="Audit log").click()
+        desk.wait_for_load_state()
+        desk.get_by_label("Officer").fill("nobody")
+        with desk.expect_download() as download:
+            press(desk, "Export as CSV")
+        assert len(download.value.path().read_text().splitlines()) == 1
 
 
 def test_check_in_takes_a_scanned_pass_and_refers_another_persons(browser, text_home):

@@ -16,6 +16,8 @@ from appliance.api.credentials import Credentials
 from appliance.api.v1.bordergate_pb2_grpc import LaneStub
 from appliance.unit.certificates import Identity
 from appliance.unit.home import Home
+from appliance.unit.settings import Network
+from bordergate.hosting import listener_for, serving_pages
 from bordergate.scratch import COMMAND, scratch_home
 from tests.lanes import OFFICER, PASSWORD, RunningLane, free_port, logged_in, with_accounts
 from tests.support import cli, eventually
@@ -88,21 +90,32 @@ def test_with_tls_metrics_are_for_a_technician(console):
 def test_only_the_sites_console_is_answered(desk, lanes):
     keys, lane = Credentials(desk.keys), lanes["North"]
 
-    def outcome(identity):
+    def outcome(identity, name="North"):
         credentials = grpc.ssl_channel_credentials(keys.authority.read_bytes(), identity, identity)
-        with closing(ConsoleClient(site_channel(lane.address, credentials))) as client:
+        with closing(ConsoleClient(site_channel(name, lane.address, credentials))) as client:
             try:
                 return client.watch(OFFICER, is_watching=False).name
             except LaneError as error:
                 return error.code.name
 
     assert outcome(keys.console.read_bytes()) == "North"
+    assert outcome(keys.console.read_bytes(), "South") == "UNAVAILABLE"
     assert outcome(None) == "UNAVAILABLE"
     assert outcome(Identity.new_authority().issue("bordergate console").pem) == "UNAVAILABLE"
     assert outcome(Credentials(lanes["South"].home.keys).lane.read_bytes()) == "UNAVAILABLE"
     assert outcome(Identity.read(keys.issuer.read_bytes()).issue("x").pem) == "PERMISSION_DENIED"
-    with site_channel(lane.address, keys.of_the_console()) as channel:
+    with site_channel("North", lane.address, keys.of_the_console()) as channel:
         assert LaneStub(channel).Session(iter([])).code().name == "PERMISSION_DENIED"
+
+
+def test_a_mixed_up_address_is_named_on_the_board(desk, lanes):
+    channel = site_channel("South", lanes["North"].address, Credentials(desk.keys).of_the_console())
+    with closing(ConsoleClient(channel)) as client:
+        listener = listener_for(Network(), 0, 0)
+        with serving_pages(desk, Network(), listener, {"South": client}) as url:
+            assert (
+                "certificate is not for this name" in logged_in(url, "officer").get("/officer").text
+            )
 
 
 def test_a_lane_that_has_stopped_does_not_hide_the_other(console, lanes):

@@ -41,9 +41,18 @@ def test_a_real_door_or_a_border_never_rests_on_a_browser_or_the_demo(home, sett
         Fittings.of(settings, home.profile(settings.profile))
 
 
-def test_a_look_up_that_leaves_the_unit_must_be_encrypted(home):
-    home.config.write_text('[lookup]\nurl = "http://192.0.2.7/check"')
-    with pytest.raises(BordergateError, match="must be https"):
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ('[lookup]\nurl = "http://192.0.2.7/check"', "must be https"),
+        ('[lookup]\ntoken_file = "token"', r"lookup\.url is missing"),
+        ('[door]\nurl = "http://127.0.0.1:189999"', r"door\.url: .*out of range"),
+        ('[Door]\nurl = "http://127.0.0.1"', "Door: no such setting"),
+    ],
+)
+def test_a_door_or_look_up_that_would_not_work_as_meant_stops_the_start(home, text, fault):
+    home.config.write_text(text)
+    with pytest.raises(BordergateError, match=fault):
         home.settings()
 
 

@@ -192,6 +192,7 @@ def test_the_log_is_searched_and_exported_with_text_kept_as_text(lane, as_role):
     lane.console.rule(staff("=cmd()", "officer"), case.case_id, "refuse", "second_line")
     found = auditor.get("/audit", params={"officer": " =CMD() ", "kind": "ruling"}).text
     assert found.count("<details>") == 1
+    assert auditor.get(f"/audit?transaction={case.transaction[:8]}").text.count("<details>") == 2
     assert "No record matches" in auditor.get("/audit", params={"officer": "' OR 1=1 --"}).text
     assert "No record matches" in auditor.get("/audit?last_day=2020-01-01").text
     assert "YYYY-MM-DD" in auditor.get("/audit?first_day=03/04/2030").text

@@ -15,6 +15,7 @@ from appliance.api.client import LaneError
 from appliance.images.encode import jpeg
 from bordergate.scratch import scratch_home
 from export.synth import travellers
+from export.synth.barcodes import boarding_pass
 from rules.profile import SHIPPED
 from tests.lanes import OFFICER, RunningLane, repeating, service, staff, until
 from tests.support import cli, eventually, obstacles, saved
@@ -214,6 +215,18 @@ def test_a_file_that_is_no_picture_is_named_and_can_be_sent_again(lane, holder):
         until(call, "face")
         call.send_frames(b"nor this")
         next(each for each in call if each.message.error.startswith("frames[0]:"))
+        call.send_frames(*holder.frames)
+        assert until(call, *DECIDED).decision == "admit"
+
+
+def test_another_barcode_in_place_of_a_pass_is_asked_for_again(lane, holder):
+    with lane.client.session() as call:
+        call.send_document([holder.document], boarding_pass=b"https://example.org/booking")
+        update = next(each for each in call if each.message.attempt == 2)
+        assert obstacles(update.answer)["boarding_pass"] == ("undetermined", "no_boarding_pass")
+        assert (update.phase, update.prompt) == ("document", "show_boarding_pass")
+        call.send_boarding_pass(boarding_pass("SPECIMEN/ANNA MARIA", date.today()))
+        until(call, "face")
         call.send_frames(*holder.frames)
         assert until(call, *DECIDED).decision == "admit"
 

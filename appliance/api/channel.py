@@ -6,6 +6,7 @@ from pathlib import Path
 
 import grpc
 
+from appliance.api.credentials import lane_host
 from appliance.api.messages import LARGEST_REQUEST_BYTES, address
 from appliance.unit.location import SOCKET_NAME, home_path
 
@@ -39,8 +40,9 @@ def local_channel(socket: Path | str | None = None) -> grpc.Channel:
     return grpc.insecure_channel(address(path), _OPTIONS + _reconnecting(100))
 
 
-def site_channel(target: str, credentials: grpc.ChannelCredentials) -> grpc.Channel:
+def site_channel(name: str, target: str, credentials: grpc.ChannelCredentials) -> grpc.Channel:
     """Pings find out a lane that lost its power, and so never closed the connection."""
-    options = [("grpc.enable_http_proxy", 0), ("grpc.dns_enable_srv_queries", 0)]
+    options: list[tuple[str, int | str]] = [("grpc.default_authority", lane_host(name))]
+    options += [("grpc.enable_http_proxy", 0), ("grpc.dns_enable_srv_queries", 0)]
     options += [("grpc.keepalive_time_ms", 10_000), ("grpc.keepalive_timeout_ms", 5000)]
-    return grpc.secure_channel(target, credentials, _OPTIONS + _reconnecting(1000) + options)
+    return grpc.secure_channel(target, credentials, [*_OPTIONS, *_reconnecting(1000), *options])

@@ -1,5 +1,6 @@
 """Where a site's certificates lie, and how each end of mutual TLS loads its own."""
 
+import hashlib
 import ssl
 from pathlib import Path
 
@@ -8,6 +9,11 @@ import grpc
 from appliance.errors import BordergateError
 
 CONSOLE_NAME = "bordergate console"
+
+
+def lane_host(name: str) -> str:
+    """What a lane's certificate is for. A mixed-up address then cannot pass for another lane."""
+    return f"{hashlib.sha256(name.encode()).hexdigest()[:32]}.lane.invalid"
 
 
 class Credentials:

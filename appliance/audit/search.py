@@ -11,7 +11,8 @@ from typing import Any
 from appliance.audit.chain import Record
 from appliance.audit.log import AuditLog
 
-_BATCH = 500
+_BATCH, _UUID_LENGTH = 500, 36
+_BEGINS = "json_valid(body) AND instr(json_extract(body, '$.transaction'), ?) = 1"
 COLUMNS = ("audit_id", "at", "kind", "decision", "officer", "profile", "transaction", "notes")
 
 
@@ -30,9 +31,12 @@ class Query:
         def in_body(key: str) -> str:
             return f"json_valid(body) AND json_extract(body, '$.{key}') = ?"
 
+        # The pages show only the start of an id. The index is for a whole one.
+        is_whole = len(self.transaction) == _UUID_LENGTH
         every = {
             "kind = ?": self.kind,
-            **{in_body(key): getattr(self, key) for key in ("decision", "officer", "transaction")},
+            **{in_body(key): getattr(self, key) for key in ("decision", "officer")},
+            (in_body("transaction") if is_whole else _BEGINS): self.transaction,
             "substr(at, 1, 10) >= ?": self.first_day and self.first_day.isoformat(),
             "substr(at, 1, 10) <= ?": self.last_day and self.last_day.isoformat(),
         }

@@ -68,11 +68,9 @@ class HttpDoor:
         http, until_s = self._http, min(time.monotonic() + self._timeout_s, release.until_s)
         sent = http.in_the_background(lambda: http.post_by(self._client, self._url, body, until_s))
         try:
-            reply = sent.result(until_s - time.monotonic())
+            sent.result(until_s - time.monotonic()).raise_for_status()
         except Exception as error:
             raise DoorError(http.cause_of(error)) from error
-        if not reply.is_success:
-            raise DoorError(f"HTTP {reply.status_code}")
 
     def has_passed(self, release: Release) -> bool:
         """A controller that cannot tell leaves the lane to wait for the release to expire."""

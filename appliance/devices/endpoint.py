@@ -24,7 +24,10 @@ def client_for(endpoint: Endpoint) -> httpx.Client:
         context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     headers = {}
     if endpoint.token_file:
-        token = Path(endpoint.token_file).read_text("utf-8-sig", "replace").strip()
+        try:
+            token = Path(endpoint.token_file).read_text("utf-8-sig", "replace").strip()
+        except OSError as error:
+            raise BordergateError(f"token_file {endpoint.token_file}: {error.strerror}.") from error
         if not (token and token.isascii() and token.isprintable()):
             raise BordergateError(f"{endpoint.token_file}: give the token alone, on one line.")
         headers["Authorization"] = f"Bearer {token}"
@@ -50,6 +53,8 @@ def post_by(client: httpx.Client, url: str, body: object, until_s: float) -> htt
 
 def cause_of(error: Exception) -> str:
     """Once a request has left, a message could quote it."""
+    if isinstance(error, httpx.HTTPStatusError):
+        return f"HTTP {error.response.status_code}"
     return str(error) if isinstance(error, httpx.ConnectError) else type(error).__name__
 
 

@@ -32,7 +32,7 @@ from engines.store import EngineStore
 from rules.checks import Check
 from rules.face_checks import check_liveness
 from rules.facts import Gap
-from rules.pass_checks import check_boarding_pass
+from rules.pass_checks import BoardingPass, check_boarding_pass
 
 
 class Examination(DocumentExamination):
@@ -50,7 +50,10 @@ class Examination(DocumentExamination):
     ) -> None:
         super().__init__(engines, scan, today, trust, rulebook)
         self._calibrations, self._live = calibrations, live
-        # A session, which takes frames as they come, puts its own in this one's place.
+        # A session, which takes frames as they come and can ask again, replaces these two.
+        self.passes_in: Callable[[ImageFile], list[BoardingPass]] = lambda file: passes_among(
+            codes_in(file, PASS_FORMATS)[0], today
+        )
         self.capture: Callable[[], Presentation | Gap] = lambda: capture(engines, live.frames())
 
     @cached_property
@@ -65,10 +68,7 @@ class Examination(DocumentExamination):
         return self.capture()
 
     def _check_boarding_pass(self, file: ImageFile) -> list[Check]:
-        codes, _ = codes_in(file, PASS_FORMATS)
-        return [
-            check_boarding_pass(passes_among(codes, self._today), self.mrz[0].fact, self._today)
-        ]
+        return [check_boarding_pass(self.passes_in(file), self.mrz[0].fact, self._today)]
 
     @cached_property
     def reference(self) -> Reference:

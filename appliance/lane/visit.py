@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import date
 from functools import partial
 
 import numpy as np
@@ -11,6 +12,7 @@ from appliance.document.barcodes.find import PASS_FORMATS, codes_in
 from appliance.document.barcodes.payloads import passes_among
 from appliance.document.portrait import is_on_a_document
 from appliance.document.scan import Scan
+from appliance.errors import InputError
 from appliance.face.detection import Face, detect_any_way_up
 from appliance.face.embedding import as_it_is
 from appliance.face.liveness import networks
@@ -28,19 +30,31 @@ from engines.engine import HostEngine
 from engines.errors import EngineError
 from engines.frame import Floats, Frame
 from rules.facts import Gap
+from rules.pass_checks import BoardingPass
 
 _DOUBTS = (Gap.NO_FACE, Gap.SEVERAL_FACES)
 
 
+def _passes_in(file: ImageFile, today: date) -> list[BoardingPass]:
+    """What cannot be read is no pass, and so costs the other checks nothing."""
+    try:
+        return passes_among(codes_in(file, PASS_FORMATS)[0], today)
+    except InputError:
+        return []
+
+
 def glance(pipeline: Pipeline, request: Glance) -> Sighting:
     if request.seeks_pass:
-        codes, _ = codes_in(request.frame, PASS_FORMATS)
-        is_shown = bool(passes_among(codes, request.today))
+        is_shown = bool(_passes_in(request.frame, request.today))
         return Sighting(None if is_shown else Gap.NO_BOARDING_PASS, is_shown)
     seen = pipeline.examine(Scan([request.frame]), Stills([]), request.today)
     try:
-        if seen.mrz[0].gap or not seen.portrait:
-            return Sighting(seen.mrz[0].gap or Gap.NO_PORTRAIT)
+        reading, _ = seen.mrz
+        # A wall or a shirt can look like a page that is blurred or cut off.
+        if not reading.sighting and reading.gap is not Gap.DOCUMENT_DARK:
+            return Sighting(Gap.NO_MRZ)
+        if reading.gap or not seen.portrait:
+            return Sighting(reading.gap or Gap.NO_PORTRAIT)
         return Sighting(seen.fault, is_enough=True)
     except EngineError:
         # The attempt will meet the same fault, and tell an officer of it.
@@ -51,6 +65,7 @@ class Visit:
     def __init__(self, pipeline: Pipeline, begin: Begin) -> None:
         self._engines, self._is_held_up = pipeline.engines, begin.is_held_up
         self._examination = pipeline.examine(begin.scan, Stills([]), begin.today)
+        self._examination.passes_in = lambda file: _passes_in(file, begin.today)
         self._examination.capture = self._presentation
         steps = self._examination.document_steps(reads_print=begin.reads_print)
         is_on_cpu = all(isinstance(each, HostEngine) for each in self._engines.loaded.values())

@@ -38,9 +38,7 @@ _FAULTS = (TimeoutError, WorkerLostError, NotReadyError, InputError)
 
 def _cut_short_by(error: Exception) -> CutShort:
     if isinstance(error, InputError):
-        is_pass = str(error).startswith("boarding_pass")
-        prompt = Prompt.SHOW_BOARDING_PASS if is_pass else Prompt.SHOW_DOCUMENT
-        return CutShort("unreadable", str(error), prompt)
+        return CutShort("unreadable", str(error), Prompt.SHOW_DOCUMENT)
     return PAST_THE_DEADLINE if isinstance(error, TimeoutError) else WORKER_LOST
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from appliance.lane.stages import Equipment
-from appliance.session.fittings import CLIENT, Fittings
+from appliance.session.fittings import Fittings
 from appliance.unit.home import Home
 from appliance.unit.settings import Settings
 from rules.profile import Profile
@@ -23,12 +23,12 @@ def to_do(
         yield "No country is trusted, so everyone is referred: run `bordergate trust import`."
     if fittings.kind != "border":
         return
-    if fittings.camera == CLIENT:
+    if not settings.devices.camera:
         yield (
             "There is no camera: set devices.camera in config.toml, or send frames to Session. "
             "To try a laptop's webcam, run `bordergate serve --profile demo`."
         )
-    if fittings.reader == CLIENT:
+    if not settings.devices.reader:
         yield "Documents come from your reader's driver, through Session: see docs/integrating.md."
     if not settings.door.url:
         yield "The door is simulated: set door.url in config.toml."

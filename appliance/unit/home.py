@@ -27,7 +27,11 @@ def _validated(table: dict[str, Any], path: Path) -> Settings:
     try:
         return Settings.model_validate(table)
     except ValidationError as error:
-        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        plain = {"extra_forbidden": "no such setting. See docs/configuration.md, and mind the case"}
+        faults = (
+            f"{'.'.join(map(str, e['loc']))}: {plain.get(e['type'], e['msg'])}"
+            for e in error.errors()
+        )
         raise BordergateError(f"{path}: {'; '.join(faults)}.") from error
 
 
@@ -112,7 +116,11 @@ class Home:
             )
         for key, value in own.items():
             table[key] = table.get(key, {}) | value if isinstance(value, dict) else value
-        return _validated(table | {k: v for k, v in overrides.items() if v}, self.config)
+        settings = _validated(table | {k: v for k, v in overrides.items() if v}, self.config)
+        for name, endpoint in [("door", settings.door), ("lookup", settings.lookup)]:
+            if (endpoint.token_file or endpoint.ca_file) and not endpoint.url:
+                raise BordergateError(f"{self.config}: {name}.url is missing, so nothing is asked.")
+        return settings
 
     def profile(self, name: str) -> Profile:
         paths: dict[str, Path] = {}

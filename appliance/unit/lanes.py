@@ -22,10 +22,17 @@ def read_lanes(home: Home) -> dict[str, str]:
         raise BordergateError(f"{home.lanes}: {toml_advice(error, text)}.") from error
     for name, address in lanes.items():
         if not (isinstance(address, str) and _ADDRESS.fullmatch(address.strip())):
-            raise BordergateError(f'{home.lanes}: write "{name}" = "host:port".')
+            raise BordergateError(
+                f'{home.lanes}: {name}: write only lines like "Gate 7" = "host:port".'
+            )
     return {name: address.strip() for name, address in lanes.items()}
 
 
 def add_lane(home: Home, name: str, host: str, port: int) -> None:
     address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-    write_atomically(home.lanes, tomli_w.dumps(read_lanes(home) | {name: address}).encode())
+    if not _ADDRESS.fullmatch(address):
+        raise BordergateError(f"{host}: give a host name or an IP address alone.")
+    lanes = read_lanes(home) | {name: address}
+    if other := next((each for each in lanes if each != name and lanes[each] == address), None):
+        raise BordergateError(f"{address} is {other} in {home.lanes}. Give another host or port.")
+    write_atomically(home.lanes, tomli_w.dumps(lanes).encode())

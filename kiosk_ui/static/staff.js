@@ -17,11 +17,23 @@ function showBoard(board, html) {
   // A case that has closed leaves no picture on any screen.
   const shown = document.querySelector("[data-case]");
   const silent = [...board.querySelectorAll("[data-silent]")].map((each) => each.dataset.silent);
-  if (shown && !byId(shown.dataset.case) && !silent.includes(shown.dataset.lane)) {
-    shown.querySelector(".case")?.remove();
-    shown.querySelector("h1").textContent = "Case closed";
-    byId("settled").hidden = false;
+  if (!shown?.querySelector(".case") || silent.includes(shown.dataset.lane)) return;
+  const queued = byId(shown.dataset.case);
+  if (!queued) closeCase(shown);
+  else if ("left" in queued.dataset) {
+    byId("left").hidden = false;
+    shown.querySelector("form:has(.retry)")?.remove();
   }
+}
+
+async function closeCase(shown) {
+  shown.querySelector(".case").remove();
+  shown.querySelector("h1").textContent = "Case closed";
+  byId("left").hidden = true;
+  byId("settled").hidden = false;
+  const html = await fetch(location.href).then((reply) => reply.text(), () => "");
+  const fate = new DOMParser().parseFromString(html, "text/html").getElementById("message");
+  if (fate) byId("settled").textContent = fate.textContent;
 }
 
 function watch(board) {
@@ -62,6 +74,11 @@ for (const picture of document.querySelectorAll(".picture")) {
     if (key === "Escape") picture.ariaPressed = false;
   };
 }
+
+// An export takes the filters as they are typed, whether or not they have been searched for.
+byId("export")?.addEventListener("submit", ({ target }) => {
+  target.action = `/audit/export?${new URLSearchParams(new FormData(document.querySelector(".filters")))}`;
+});
 
 if (byId("board")) watch(byId("board"));
 if (byId("health")) setTimeout(refresh, HEALTH_MS, byId("health"));

@@ -14,7 +14,7 @@ const OFFLINE = { phase: "waiting", lane: {} };
 // By this name the page finds its session again, after a reload or a dropped connection.
 const screenName = (sessionStorage.screen ??= crypto.randomUUID());
 let socket, update = OFFLINE, screen = "waiting", endsAt = Infinity, promptedAt = 0, touchedAt = 0;
-let isSpeaking = false, isSample = false, noCamera = false, tooLarge = false;
+let isSpeaking = false, isSample = false, noCamera = false, badFile = false;
 
 const isOpen = () => socket.readyState === WebSocket.OPEN;
 const say = (message) => isOpen() && socket.send(JSON.stringify(message));
@@ -38,7 +38,7 @@ function conditions() {
     late: endsAt - performance.now() < WARNING_S * 1000,
     canExtend: update.canExtend,
     noCamera: noCamera && !isSample,
-    tooLarge,
+    badFile,
     voice: voice(),
     speaking: isSpeaking && voice(),
     operator: lane.operator,
@@ -48,7 +48,7 @@ function conditions() {
 
 // Nothing of one traveller stays for the next: not their picture, language or speech.
 function forget() {
-  isSpeaking = isSample = noCamera = tooLarge = false;
+  isSpeaking = isSample = noCamera = badFile = false;
   byId("privacy").close();
   byId("file").value = "";
   setLanguage(usualLanguage);
@@ -157,8 +157,8 @@ onClick("#open-privacy", () => {
 });
 
 byId("file").onchange = ({ target: { files: [file] } }) => {
-  tooLarge = file?.size > LARGEST_FILE_BYTES;
-  if (!file || tooLarge) return;
+  badFile = file && !(file.size && file.size <= LARGEST_FILE_BYTES && /^$|^image|pdf$/.test(file.type));
+  if (!file || badFile) return;
   const reader = new FileReader();
   reader.onload = () => say({ page: reader.result.split(",")[1] });
   reader.readAsDataURL(file);
@@ -174,7 +174,8 @@ addEventListener("keydown", (event) => {
   if (scanned.length > 2) event.preventDefault();
   if (event.key.length === 1) scanned += event.key;
   else if (event.key === "Enter" && scanned.length > 8) {
-    say({ boarding_pass: scanned });
+    // A booking has other barcodes too. Some scanners put a prefix before the pass.
+    if (/^.{0,4}M[1-9]/i.test(scanned)) say({ boarding_pass: scanned });
     scanned = "";
   }
 });
