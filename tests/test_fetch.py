@@ -141,6 +141,7 @@ def test_checkpoints_are_read_as_torch_reads_them(weights, liveness_pack):
     torch = pytest.importorskip("torch")
     for origin in read_catalogue()["liveness"].values():
         ours = read_checkpoint((weights / origin.file).read_bytes())
-        theirs = torch.load(weights / origin.file, map_location="cpu")
+        # torch reads this old format only as a whole pickle. The pack has checked its sha256.
+        theirs = torch.load(weights / origin.file, map_location="cpu", weights_only=False)
         assert [f"module.{name}" for name in ours] == list(theirs)
         assert all((ours[name[7:]] == tensor.numpy()).all() for name, tensor in theirs.items())
