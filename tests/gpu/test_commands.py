@@ -99,6 +99,14 @@ def test_damaged_plans_are_rebuilt_before_the_daemon_is_ready_and_never_after(ho
     assert not obstacles(answer)
 
 
+def test_a_session_takes_turns_between_the_document_and_the_frames(home, holder):
+    with running_daemon(home) as (client, _), client.session() as call:
+        call.send_document([holder.document])
+        call.send_frames(*holder.frames)
+        update = next(each for each in call if each.decision)
+    assert (update.decision, update.answer.backend) == ("admit", "tensorrt")
+
+
 def test_without_its_gpu_a_unit_stops_or_says_so(home):
     hidden = {"CUDA_VISIBLE_DEVICES": ""}
     done = cli(home, "serve", **hidden)
