@@ -1,4 +1,4 @@
-"""Rates and latencies, drawn from the audit log, which holds no personal data."""
+"""Rates and latencies, drawn from the audit log, which names no traveller."""
 
 import math
 from collections import Counter, defaultdict, deque
