@@ -25,10 +25,9 @@ from export.synth import barcodes, travellers
 from export.synth.pki import Utopia
 from export.synth.queue import demo_queue
 from export.synth.specimen import passport_page
-from rules.profile import SHIPPED
 from tests.browsers import chromium, on_screen
 from tests.lanes import RunningLane, repeating, until
-from tests.support import saved
+from tests.support import letting_specimens_through
 
 FRAME_S, TRAVELLERS, STARTS, HELD_FRAMES = 1 / 15, 60, 7, 150
 TODAY = date.today()
@@ -63,10 +62,8 @@ class Note(NamedTuple):
 
 @contextmanager
 def lane_of(unit: Home, profile: str, kind: str, **devices: str) -> Iterator[RunningLane]:
-    """The shipped profile, but that it lets a specimen through."""
     with scratch_home(unit) as home:
-        text = (SHIPPED / f"{profile}.toml").read_text().replace("advisory", "log_only")
-        saved(home.profiles, {"site.toml": text.encode()})
+        letting_specimens_through(home, profile, "site")
         import_source(home, source_of(UTOPIA.trusted()), TODAY)
         rules = {"kind": kind, "release_s": 0.3, "unwatched_s": 3600}
         with RunningLane(home, "site", lane=rules, devices=devices) as lane:

@@ -19,6 +19,7 @@ from appliance.images.encode import jpeg
 from appliance.images.file import ImageFile
 from appliance.images.footage import Stills
 from engines.frame import Frame
+from rules.profile import SHIPPED
 
 TODAY = date(2030, 6, 15)
 EXPIRY = date(2034, 3, 1)
@@ -71,6 +72,12 @@ def saved(folder, files):
     for name, data in files.items():
         (folder / name).write_bytes(data)
     return folder
+
+
+def letting_specimens_through(home, shipped, name):
+    """Gives the site a copy of a shipped profile, with `specimen` log-only."""
+    text = (SHIPPED / f"{shipped}.toml").read_text().replace("advisory", "log_only")
+    saved(home.profiles, {f"{name}.toml": text.encode()})
 
 
 def obstacles(answer):

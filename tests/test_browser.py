@@ -15,10 +15,9 @@ from appliance.images.encode import jpeg
 from bordergate.scratch import COMMAND
 from export.synth import barcodes, travellers
 from export.synth.specimen import passport_page
-from rules.profile import SHIPPED
 from tests.browsers import chromium, on_screen, press, violations
 from tests.lanes import RunningLane, free_port, with_accounts
-from tests.support import cli, eventually, saved
+from tests.support import cli, eventually, letting_specimens_through
 
 pytestmark = pytest.mark.slow
 HOLDER = replace(travellers.valid_holder(date.today()), surname="ERIKSSON")
@@ -133,8 +132,7 @@ def test_a_case_says_that_its_traveller_left_and_an_export_heeds_typed_filters(b
 
 
 def test_check_in_takes_a_scanned_pass_and_refers_another_persons(browser, text_home):
-    checkin = (SHIPPED / "checkin.toml").read_text().replace("advisory", "log_only")
-    saved(text_home.profiles, {"kiosk.toml": checkin.encode()})
+    letting_specimens_through(text_home, "checkin", "kiosk")
     browser.film((3, HELD_UP), (6, OWN_FACE))
     with RunningLane(text_home, "kiosk", lane=PATIENT | {"kind": "checkin"}) as lane:
         page = browser.kiosk(lane)

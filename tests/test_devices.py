@@ -19,9 +19,8 @@ from appliance.session.fittings import Fittings
 from appliance.unit.settings import Endpoint, Settings
 from export.synth.pki import Utopia
 from export.synth.queue import demo_queue
-from rules.profile import SHIPPED
 from tests.lanes import RunningLane, service, until
-from tests.support import eventually, obstacles, saved
+from tests.support import eventually, letting_specimens_through, obstacles, saved
 
 DOOR = {"url": "http://127.0.0.1:1/release"}
 
@@ -111,8 +110,7 @@ def test_a_gate_with_simulators_admits_on_the_chip_and_refers_without(
     utopia = Utopia(today := date.today())
     (holder, chip), *_ = demo_queue(today, utopia.document_signer)
     import_source(home, source_of(utopia.trusted()), today)
-    gate = (SHIPPED / "gate.toml").read_text().replace("advisory", "log_only")
-    saved(home.profiles, {"utopia.toml": gate.encode()})
+    letting_specimens_through(home, "gate", "utopia")
     camera = saved(tmp_path / "camera", {f"{n}.jpg": f for n, f in enumerate(holder.frames)})
     reader = saved(tmp_path / "reader", {})
     devices = {"camera": str(camera), "reader": str(reader)}

@@ -22,8 +22,8 @@ from export.synth.pki import Utopia
 from export.synth.queue import demo_queue
 from export.synth.specimen import GHOST_BOX, PORTRAIT_BOX, Holder, passport_page
 from rules.checks import Result
-from rules.profile import CHIP_CHECKS, SHIPPED
-from tests.support import EXPIRY, TODAY, cli, obstacles, saved, verify
+from rules.profile import CHIP_CHECKS
+from tests.support import EXPIRY, TODAY, cli, letting_specimens_through, obstacles, saved, verify
 
 HOLDER = Holder(EXPIRY)
 
@@ -40,8 +40,7 @@ def trusted(home, utopia):
 @pytest.fixture
 def gate(home, trusted, make_lane, liveness_pack, page, frames, chip):
     """The gate profile, but that it lets Utopia's specimens through."""
-    text = (SHIPPED / "gate.toml").read_text().replace("advisory", "log_only")
-    saved(home.profiles, {"utopia.toml": text.encode()})
+    letting_specimens_through(home, "gate", "utopia")
     lane = make_lane("utopia")
     answer = verify(lane, [page], frames, chip=given(chip))
     assert (answer.decision, obstacles(answer)) == ("admit", {})

@@ -35,6 +35,10 @@ from rules.facts import Gap
 from rules.pass_checks import BoardingPass, check_boarding_pass
 
 
+def passes_in(file: ImageFile, today: date) -> list[BoardingPass]:
+    return passes_among(codes_in(file, PASS_FORMATS)[0], today)
+
+
 class Examination(DocumentExamination):
     """One traveller: the document, and the face at the camera."""
 
@@ -51,9 +55,7 @@ class Examination(DocumentExamination):
         super().__init__(engines, scan, today, trust, rulebook)
         self._calibrations, self._live = calibrations, live
         # A session, which takes frames as they come and can ask again, replaces these two.
-        self.passes_in: Callable[[ImageFile], list[BoardingPass]] = lambda file: passes_among(
-            codes_in(file, PASS_FORMATS)[0], today
-        )
+        self.passes_in: Callable[[ImageFile, date], list[BoardingPass]] = passes_in
         self.capture: Callable[[], Presentation | Gap] = lambda: capture(engines, live.frames())
 
     @cached_property
@@ -68,7 +70,8 @@ class Examination(DocumentExamination):
         return self.capture()
 
     def _check_boarding_pass(self, file: ImageFile) -> list[Check]:
-        return [check_boarding_pass(self.passes_in(file), self.mrz[0].fact, self._today)]
+        passes = self.passes_in(file, self._today)
+        return [check_boarding_pass(passes, self.mrz[0].fact, self._today)]
 
     @cached_property
     def reference(self) -> Reference:

@@ -8,8 +8,6 @@ from functools import partial
 
 import numpy as np
 
-from appliance.document.barcodes.find import PASS_FORMATS, codes_in
-from appliance.document.barcodes.payloads import passes_among
 from appliance.document.portrait import is_on_a_document
 from appliance.document.scan import Scan
 from appliance.errors import InputError
@@ -21,7 +19,7 @@ from appliance.images.decode import decode
 from appliance.images.file import ImageFile
 from appliance.images.footage import Stills
 from appliance.lane.drawing import annotated, head_and_shoulders, page_marks
-from appliance.lane.pipeline import Pipeline
+from appliance.lane.pipeline import Pipeline, passes_in
 from appliance.lane.protocol import Begin, Glance, Illustrate, Picture, Sighting
 from appliance.lane.running import run_stage
 from appliance.lane.stages import Step
@@ -35,17 +33,17 @@ from rules.pass_checks import BoardingPass
 _DOUBTS = (Gap.NO_FACE, Gap.SEVERAL_FACES)
 
 
-def _passes_in(file: ImageFile, today: date) -> list[BoardingPass]:
+def _legible_passes(file: ImageFile, today: date) -> list[BoardingPass]:
     """What cannot be read is no pass, and so costs the other checks nothing."""
     try:
-        return passes_among(codes_in(file, PASS_FORMATS)[0], today)
+        return passes_in(file, today)
     except InputError:
         return []
 
 
 def glance(pipeline: Pipeline, request: Glance) -> Sighting:
     if request.seeks_pass:
-        is_shown = bool(_passes_in(request.frame, request.today))
+        is_shown = bool(_legible_passes(request.frame, request.today))
         return Sighting(None if is_shown else Gap.NO_BOARDING_PASS, is_shown)
     seen = pipeline.examine(Scan([request.frame]), Stills([]), request.today)
     try:
@@ -65,7 +63,7 @@ class Visit:
     def __init__(self, pipeline: Pipeline, begin: Begin) -> None:
         self._engines, self._is_held_up = pipeline.engines, begin.is_held_up
         self._examination = pipeline.examine(begin.scan, Stills([]), begin.today)
-        self._examination.passes_in = lambda file: _passes_in(file, begin.today)
+        self._examination.passes_in = _legible_passes
         self._examination.capture = self._presentation
         steps = self._examination.document_steps(reads_print=begin.reads_print)
         is_on_cpu = all(isinstance(each, HostEngine) for each in self._engines.loaded.values())

@@ -54,6 +54,7 @@ class Endpoint(_Table, frozen=True):
     @classmethod
     def _is_http(cls, url: str | None) -> str | None:
         parts = urlsplit(url or "")
+        # Asking for the port raises if it is out of range.
         is_whole = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
         if url is not None and not is_whole:
             raise ValueError("give a whole address, such as https://192.0.2.7/release")

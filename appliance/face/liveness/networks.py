@@ -35,7 +35,7 @@ def score_ahead(
     engines: EngineStore, face: Face, signals: Collection[Signal], scored: Scored
 ) -> None:
     """So that the decision has only the last frame to wait for."""
-    for role in (role for signal in signals for role in SIGNAL_ROLES.get(signal, ())):
+    for role in (role for signal in signals for role in SIGNAL_ROLES[signal]):
         [scored[role, face]] = _outputs(engines[role], [face], scored)
 
 
