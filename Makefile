@@ -5,7 +5,7 @@ SIMULATOR := .cache/simulated-cuda
 EASYOCR := .cache/easyocr
 AXE := .cache/axe/node_modules/axe-core/axe.min.js
 
-.PHONY: setup demo smoke lint test test-quick test-all test-pages test-easyocr test-simulated test-gpu fuzz benchmarks months pins proto
+.PHONY: setup demo smoke lint test test-quick test-all test-pages test-faults endurance test-easyocr test-simulated test-gpu fuzz benchmarks months pins proto
 
 setup: .venv/.has-unit
 
@@ -47,6 +47,12 @@ test-all: lint test-simulated test-easyocr .venv/.has-examiner $(AXE)
 
 test-pages: .venv/.has-dev $(AXE)
 	$(BIN)/pytest tests/test_browser.py tests/test_screens.py
+
+test-faults: .venv/.has-dev
+	$(BIN)/pytest tests/faults
+
+endurance: .venv/.has-dev
+	$(BIN)/python -m benchmarks.endurance
 
 $(AXE):
 	npm install --silent --no-save --no-audit --no-fund --prefix .cache/axe axe-core@4

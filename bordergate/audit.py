@@ -1,29 +1,78 @@
-"""`bordergate audit …`."""
+"""`bordergate audit list`, `export`, `pictures`, `prune` and `accept-clock`."""
 
 import sys
-from dataclasses import asdict
+from collections.abc import Iterable
+from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from appliance.errors import BordergateError
 from bordergate.options import Json
-from bordergate.output import GOOD, NOT_GOOD, Row, emit, say, table
+from bordergate.output import Row, complain, emit, say, table, write_private
+from bordergate.recording import changes_the_unit, operator
 
 if TYPE_CHECKING:
-    from appliance.audit.chain import Verdict
+    from appliance.audit.log import AuditLog
+    from appliance.audit.search import Query
 
-app = typer.Typer(no_args_is_help=True, help="Read and check the audit log.")
-_ROWS_FOR_PEOPLE = 50
+app = typer.Typer(no_args_is_help=True, help="Read, check and prune the audit log.")
+_ROWS_FOR_PEOPLE, _LONGEST_LULL_DAYS = 50, 30
+RecordId = Annotated[int, typer.Argument(metavar="ID", min=1, max=2**63 - 1)]
 
 
-def _cells(row: Row) -> list[str]:
-    from appliance.audit.search import summary
+def existing_log() -> "AuditLog":
+    """A wiped log, or a mistyped BORDERGATE_HOME, must not pass for a sound one."""
+    from appliance.audit.log import AuditLog
+    from appliance.unit.home import Home
 
-    line = summary(row)
-    profile = line["profile"] + " (offline)" * row.get("offline", False)
-    return [line["audit_id"], line["at"], line["decision"] or line["kind"], profile, line["notes"]]
+    if not (home := Home()).has_log:
+        advice = "It has been removed" if home.audit_head.exists() else "Check BORDERGATE_HOME"
+        raise BordergateError(f"{home.audit_db}: there is no audit log. {advice}.")
+    return AuditLog(home.audit_db)
+
+
+def _not_empty(context: typer.Context, option: typer.CallbackParam, text: str) -> str:
+    """An unset variable in a script must not select every record."""
+    source = context.get_parameter_source(str(option.name))
+    if not text.strip() and source and source.name == "COMMANDLINE":
+        raise typer.BadParameter("it is empty")
+    return text
+
+
+def _filter(*name: str, metavar: str, text: str) -> Any:
+    return typer.Option(*name, metavar=metavar, help=text, callback=_not_empty)
+
+
+_Word = Annotated[str, _filter(metavar="TEXT", text="Only records with this.")]
+_Document = Annotated[str, _filter(metavar="NUMBER", text="As printed, with no check digit.")]
+_First = Annotated[str, _filter("--from", metavar="YYYY-MM-DD", text="In UTC.")]
+_Last = Annotated[str, _filter("--to", metavar="YYYY-MM-DD", text="That day counts.")]
+
+
+def note_reading(log: "AuditLog", kind: str, what: str, query: "Query | None" = None) -> int:
+    """Gives the id before which to read. Whoever runs this could open the file in any case."""
+    from appliance.audit.events import reading_event
+    from appliance.audit.log import AuditError
+    from appliance.audit.search import Query
+
+    try:
+        return log.append(kind, reading_event(operator(), what, query or Query()))
+    except AuditError as error:
+        say(f"This reading is not recorded. {error}", "yellow", stderr=True)
+    return 2**63 - 1
+
+
+def show_records(rows: Iterable[Row]) -> None:
+    from appliance.audit.summary import summary
+
+    def cells(row: Row) -> list[str]:
+        line = summary(row)
+        who = line["officer"] or line["profile"] + " (offline)" * bool(row.get("offline"))
+        return [line["audit_id"], line["at"], line["kind"], line["decision"], who, line["notes"]]
+
+    table(["Id", "Time", "Kind", "Decision", "By", "Notes"], map(cells, rows))
 
 
 @app.command("list")
@@ -32,67 +81,129 @@ def list_records(
         int | None,
         typer.Option(min=1, help="Only the latest N. Default: 50 as a table, all as JSON."),
     ] = None,
+    kind: _Word = "",
+    decision: _Word = "",
+    officer: _Word = "",
+    transaction: _Word = "",
+    document: _Document = "",
+    first_day: _First = "",
+    last_day: _Last = "",
     as_json: Json = False,
 ) -> None:
     """List the records, oldest first."""
-    from appliance.audit.log import AuditLog
+    from appliance.audit.search import Query, latest, matching
     from appliance.unit.home import Home
 
-    if not (path := Home().audit_db).exists():
-        say(f"No records: {path} does not exist yet.", stderr=True)
+    if not ((home := Home()).audit_db.exists() or home.audit_head.exists()):
+        say(f"No records: {home.audit_db} does not exist yet.", stderr=True)
         return
-    with AuditLog(path) as log:
+    with existing_log() as log:
+        query = Query.typed(
+            log, kind, decision, officer, transaction, document, first_day, last_day
+        )
+        before = note_reading(log, "read", "list", query)
+        count = last or (None if as_json else _ROWS_FOR_PEOPLE)
+        earlier = latest(log, query, 1, before, skipping=count) if count else []
+        after = earlier[0].audit_id if earlier else 0
+        rows = (log.row(record) for record in matching(log, query, after, before))
         if as_json:
-            for record in log.records(last):
-                emit(record.as_row())
+            for row in rows:
+                emit(row)
             return
-        rows = [record.as_row() for record in log.records(last or _ROWS_FOR_PEOPLE)]
-    table(["Id", "Time", "Decision", "Profile", "Not passed"], map(_cells, rows))
-    if rows and rows[0]["audit_id"] > 1:
+        show_records(rows)
+    if earlier:
         say("There are earlier records: see --last and --json.", "dim")
 
 
 @app.command()
 def export(
     as_csv: Annotated[bool, typer.Option("--csv", help="A summary, for a spreadsheet.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Whole records: the default.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Whole and signed: the default.")] = False,
+    kind: _Word = "",
+    decision: _Word = "",
+    officer: _Word = "",
+    transaction: _Word = "",
+    document: _Document = "",
+    first_day: _First = "",
+    last_day: _Last = "",
 ) -> None:
-    """Print every record, oldest first."""
-    from appliance.audit.log import AuditLog
-    from appliance.audit.search import Query, exported
+    """Print the records, oldest first."""
+    from appliance.audit.exports import exported
+    from appliance.audit.search import Query
 
     if as_csv and as_json:
         raise typer.BadParameter("give --csv or --json, not both")
-    with AuditLog(_existing_log()) as log:
-        sys.stdout.writelines(exported(log, Query(), as_csv=as_csv))
-
-
-def _existing_log() -> Path:
-    """A wiped log, or a mistyped BORDERGATE_HOME, must not pass for a sound one."""
-    from appliance.unit.home import Home
-
-    path = Home().audit_db
-    if not path.exists() or not path.stat().st_size:
-        raise BordergateError(f"{path}: there is no audit log. Check BORDERGATE_HOME.")
-    return path
-
-
-def show_verdict(verdict: "Verdict", *, stderr: bool = False) -> None:
-    if verdict.valid:
-        say(f"The audit chain is intact: {verdict.records} records.", "green", stderr=stderr)
-    else:
-        say(f"The audit chain is broken. {verdict.error}", "bold red", stderr=stderr)
+    with existing_log() as log:
+        query = Query.typed(
+            log, kind, decision, officer, transaction, document, first_day, last_day
+        )
+        note_reading(log, "export", "csv" if as_csv else "jsonl", query)
+        sys.stdout.writelines(exported(log, query, complain, as_csv=as_csv))
 
 
 @app.command()
-def verify(as_json: Json = False) -> None:
-    """Check every record's digest, and its link to the one before."""
-    from appliance.audit.log import AuditLog
+def pictures(
+    audit_id: RecordId,
+    out: Annotated[Path, typer.Option(metavar="DIR", file_okay=False)],
+) -> None:
+    """Decrypt the pictures that were kept of a referral."""
+    from appliance.audit.pictures import KeptPictures
+    from appliance.unit.home import Home
 
-    with AuditLog(_existing_log()) as log:
-        verdict = log.verify()
+    home = Home()
+    with existing_log() as log:
+        kept = KeptPictures(home.pictures, log, home.settings().audit.picture_days).read(audit_id)
+        log.append("read", {"officer": operator(), "what": f"pictures of {audit_id}"})
+    out.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for number, (kind, jpeg) in enumerate(kept, 1):
+        write_private(path := out / f"{audit_id}-{number}-{kind}.jpg", jpeg)
+        say(str(path))
+
+
+@app.command()
+@changes_the_unit
+def prune(
+    force: Annotated[bool, typer.Option("--force", help="Though the clock has leapt.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Erase what is past its retention. A daemon does so by itself."""
+    from appliance.audit import retention
+    from appliance.audit.pictures import KeptPictures
+    from appliance.unit.home import Home
+
+    home = Home()
+    kept = home.settings().audit
+    with existing_log() as log:
+        if not (reading := log.time()).is_trusted:
+            raise BordergateError(reading.complaint)
+        today, settled = reading.now.date(), retention.settled_day(log)
+        if not force and settled > date.min and (today - settled).days > _LONGEST_LULL_DAYS:
+            raise BordergateError(
+                f"The clock says {today}, long after the unit last ran. If so, give --force."
+            )
+        referrals = KeptPictures(home.pictures, log, kept.picture_days).expire()
+        records = retention.prune(log, today, kept.retention_days, officer=operator())
+        if not retention.rewrite(log):
+            raise BordergateError("A reader is holding old records in the journal. Run this again.")
     if as_json:
-        emit(asdict(verdict))
+        emit({"records": records, "referrals": referrals})
     else:
-        show_verdict(verdict)
-    raise typer.Exit(GOOD if verdict.valid else NOT_GOOD)
+        say(f"Records erased: {records}. Referrals whose pictures were erased: {referrals}.")
+
+
+@app.command()
+def accept_clock() -> None:
+    """Vouch that the clock is right, though records were written at a later time."""
+    from appliance.audit.clock import EARLIEST
+    from appliance.audit.log import CLOCK_SET
+
+    with existing_log() as log:
+        reading = log.time()
+        if (system := reading.now - reading.behind) < EARLIEST:
+            raise BordergateError(f"It cannot be {system:%Y-%m-%d}. Set the clock first.")
+        if reading.is_trusted:
+            say("The clock is trusted already.")
+            return
+        was = reading.now.isoformat(timespec="seconds")
+        log.append(CLOCK_SET, {"officer": operator(), "was": was})
+    say(f"Recorded that it is {system:%Y-%m-%d %H:%M} UTC.")

@@ -7,6 +7,7 @@ import typer
 
 from bordergate.options import Json, ProfileName
 from bordergate.output import Row, emit, say, table
+from bordergate.recording import changes_the_unit
 
 if TYPE_CHECKING:
     from appliance.unit.bundles.archive import Signed
@@ -69,6 +70,7 @@ def create(
 
 
 @app.command()
+@changes_the_unit
 def install(
     path: Annotated[Path, typer.Argument(metavar="FILE", readable=False)],
     signer: Annotated[
@@ -96,6 +98,7 @@ def install(
 
 
 @app.command()
+@changes_the_unit
 def rollback(as_json: Json = False) -> None:
     """Go back to the bundle that was active before, or else to the unit's own folders."""
     from appliance.unit.bundles import install as installing

@@ -13,6 +13,7 @@ from bordergate.eval_pairs import PairSource, add_suspects, point_row
 from bordergate.measuring import Results, Section, open_cache, reporting
 from bordergate.options import Backend, Json, NoCache, rate_option
 from bordergate.output import NOT_GOOD
+from bordergate.recording import changes_the_unit
 
 if TYPE_CHECKING:
     from appliance.face.versions import History
@@ -80,6 +81,7 @@ def _check_fmr(fmr: float | None) -> None:
 
 
 @app.command()
+@changes_the_unit
 def face(
     source: PairSource,
     fmr: Fmr = 0.0001,
@@ -113,6 +115,7 @@ def face(
         _keep(results, face_history(cache.engines), after, basis, dry_run, fault)
 
 
+@changes_the_unit
 def face_adapter(
     source: PairSource,
     fmr: Annotated[
@@ -150,6 +153,7 @@ def face_adapter(
 
 
 @app.command()
+@changes_the_unit
 def liveness(
     source: PadSource,
     bpcer: Annotated[float | None, rate_option("Set the threshold for these false alarms.")] = None,

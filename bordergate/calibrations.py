@@ -9,6 +9,7 @@ import typer
 from appliance.errors import BordergateError
 from bordergate.options import Json, number
 from bordergate.output import Row, emit, say, table
+from bordergate.recording import changes_the_unit
 
 if TYPE_CHECKING:
     from appliance.face.versions import History
@@ -69,6 +70,7 @@ def list_versions(as_json: Json = False) -> None:
     table(["Kind", "Version", "Threshold", "Made", "Basis"], cells)
 
 
+@changes_the_unit
 def revert(
     kind: Kind, version: Annotated[int, typer.Argument(min=0, help="0 is the packs' own.")]
 ) -> None:
@@ -83,6 +85,7 @@ def revert(
     say(in_force_now(kind, added), "green")
 
 
+@changes_the_unit
 def tighten(kind: Kind, threshold: Annotated[float, typer.Argument(parser=number)]) -> None:
     """Set a stricter threshold by hand: higher for a match, lower for liveness."""
     history = _history(kind, to_change=True)

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import traceback
 from typing import Annotated
 
 import typer
@@ -12,6 +11,8 @@ from appliance.errors import BordergateError
 from bordergate import (
     anonymise,
     audit,
+    audit_proof,
+    audit_show,
     barcode,
     bench,
     bundle,
@@ -33,6 +34,7 @@ from bordergate import (
     mrz,
     rules,
     serve,
+    support,
     template,
     text_models,
     train,
@@ -55,6 +57,7 @@ app.command()(barcode.barcode)
 app.command()(anonymise.anonymise)
 app.command()(doctor.doctor)
 app.command()(doctor.health)
+app.command()(support.support_bundle)
 app.add_typer(face.app, name="face")
 app.add_typer(template.app, name="template")
 rules.app.command()(discover.discover)
@@ -69,6 +72,10 @@ app.add_typer(bundle.app, name="bundle")
 app.add_typer(users.app, name="users")
 app.add_typer(certs.app, name="certs")
 app.add_typer(bench.app, name="bench")
+audit.app.command()(audit_show.show)
+audit.app.command()(audit_proof.verify)
+audit.app.command()(audit_proof.checkpoint)
+audit.app.command()(audit_proof.key)
 app.add_typer(audit.app, name="audit")
 evaluate = typer.Typer(no_args_is_help=True, help="Measure error rates on labelled data.")
 evaluate.command()(eval_pairs.pairs)
@@ -108,5 +115,5 @@ def main() -> None:
         if isinstance(error, BordergateError | EngineError | SetupError | OSError):
             complain(str(error))
         else:
-            traceback.print_exc()
+            sys.excepthook(type(error), error, error.__traceback__)
         sys.exit(BAD_INPUT)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from bordergate.audit import show_verdict
+from bordergate.audit_proof import show_verdict
 from bordergate.models import install_packs
 from bordergate.options import Backend, Json, Port
 from bordergate.output import GOOD, NOT_GOOD, emit, say
@@ -72,6 +72,8 @@ def demo(
 ) -> None:
     """Send five synthetic travellers through a real daemon, with a log and trust of its own."""
     from appliance.audit.log import AuditLog
+    from appliance.audit.search import Query, matching
+    from appliance.audit.verification import verify
     from appliance.chip.trust.keeping import import_source
     from appliance.chip.trust.sources import source_of
     from appliance.unit.home import Home
@@ -115,11 +117,11 @@ def demo(
                     say(f"\n{traveller.name}: {traveller.story}", "bold")
                     answers.show(answer)
         with AuditLog(scratch.audit_db) as log:
-            verdict = log.verify()
+            verdict = verify(log)
+            recorded = len(list(matching(log, Query(kind="verification"))))
     tell()
     show_verdict(verdict, stderr=as_json)
     if missing:
         tell(_WITHOUT[min(missing)], "yellow")
         tell("Install a bundle that has them." if home.has_bundle else _WAYS_ON)
-    # The import has a record too.
-    raise typer.Exit(GOOD if verdict.valid and verdict.records == len(queue) + 1 else NOT_GOOD)
+    raise typer.Exit(GOOD if verdict.valid and recorded == len(queue) else NOT_GOOD)

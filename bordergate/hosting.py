@@ -5,6 +5,7 @@ import logging
 import socket
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from appliance.api.channel import local_channel
@@ -14,6 +15,7 @@ from appliance.errors import BordergateError
 from appliance.unit.home import Home
 from appliance.unit.location import is_loopback
 from appliance.unit.settings import Network, Settings
+from bordergate.recording import record
 
 if TYPE_CHECKING:
     from kiosk_ui.site import Kiosk, Sample
@@ -44,6 +46,14 @@ def listener_for(network: Network, port: int | None, usual_port: int) -> socket.
         return socket.create_server((network.host, 0), family=family)
 
 
+def _record(home: Home, kind: str, event: dict[str, str]) -> None:
+    """Staff must be able to log in and see that the log has failed. They can then rule nothing."""
+    try:
+        record(home, kind, event, may_create=False)
+    except (BordergateError, OSError) as error:
+        _log.error("a %s was not recorded: %s", kind, error)
+
+
 @contextmanager
 def serving_pages(
     home: Home,
@@ -59,7 +69,7 @@ def serving_pages(
     from kiosk_ui.site import Site
 
     port, has_tls = listener.getsockname()[1], bool(network.certificate)
-    site = Site(Logins(Accounts(home.keys)), lanes, port, has_tls, kiosk)
+    site = Site(Logins(Accounts(home.keys), partial(_record, home)), lanes, port, has_tls, kiosk)
     host = socket.gethostname() if network.host in ("0.0.0.0", "::") else network.host
     files = (name and str(home.path / name) for name in (network.certificate, network.key))
     with listener, hosted(site, listener, *files):

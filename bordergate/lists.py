@@ -10,6 +10,7 @@ import typer
 from appliance.errors import BordergateError
 from bordergate.options import Json, Locale
 from bordergate.output import emit, say
+from bordergate.recording import changes_the_unit
 
 app = typer.Typer(no_args_is_help=True, help="Load the list of lost documents, and the watch list.")
 
@@ -23,6 +24,7 @@ Which = Annotated[Kind, typer.Argument(case_sensitive=False)]
 
 
 @app.command("import")
+@changes_the_unit
 def import_list(
     kind: Which, files: Annotated[list[Path], typer.Argument(metavar="CSV...")], locale: Locale = ""
 ) -> None:
@@ -56,6 +58,7 @@ def show(as_json: Json = False) -> None:
 
 
 @app.command()
+@changes_the_unit
 def remove(kind: Which) -> None:
     """Delete a list."""
     from appliance.rulebook.lists import list_path

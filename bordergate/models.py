@@ -7,6 +7,7 @@ import typer
 
 from bordergate.options import Json
 from bordergate.output import BAD_INPUT, complain, console, emit, say
+from bordergate.recording import changes_the_unit
 
 if TYPE_CHECKING:
     from appliance.unit.home import Home
@@ -44,6 +45,7 @@ def install_packs(home: "Home", folder: Path | None) -> dict[str, str | None]:
 
 
 @app.command()
+@changes_the_unit
 def fetch(
     folder: Annotated[
         Path | None,
@@ -85,6 +87,7 @@ def fetch(
 
 
 @app.command("import")
+@changes_the_unit
 def import_pack(
     pack: Annotated[
         Path, typer.Argument(metavar="DIR|ZIP", help="An insightface pack, such as buffalo_l.")
@@ -119,6 +122,7 @@ def import_pack(
 
 
 @app.command()
+@changes_the_unit
 def remove() -> None:
     """Remove the imported pack, and return to the default face models."""
     from appliance.face.calibration import face_history, liveness_history

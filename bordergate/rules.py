@@ -9,6 +9,7 @@ import typer
 from appliance.errors import BordergateError
 from bordergate.options import Json, Locale, Today
 from bordergate.output import Row, emit, for_each, say, table
+from bordergate.recording import changes_the_unit
 
 if TYPE_CHECKING:
     from rules.tactical.pack import Pack
@@ -130,6 +131,7 @@ def test(
 
 
 @app.command()
+@changes_the_unit
 def install(pack: PackFile) -> None:
     """Put a pack in force, if it compiles and its examples hold."""
     from appliance.rulebook import packs
@@ -144,6 +146,7 @@ def install(pack: PackFile) -> None:
 
 
 @app.command()
+@changes_the_unit
 def remove(name: str) -> None:
     """Remove a site's pack. A shipped one of its name comes back into force."""
     from appliance.unit.home import Home

@@ -11,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from appliance.unit.logs import keep_private
 from bordergate.options import Backend, Port, ProfileName
 from bordergate.output import BAD_INPUT
 
@@ -45,7 +46,7 @@ def as_a_service() -> Event:
         signal.signal(number, lambda *_: Thread(target=stop.set).start())
     # The socket is private from the moment that it exists.
     os.umask(0o077)
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    keep_private()
     for package in ("appliance", "bordergate"):
         logging.getLogger(package).setLevel(logging.INFO)
     return stop

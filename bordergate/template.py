@@ -9,6 +9,7 @@ import typer
 from appliance.errors import BordergateError, InputError
 from bordergate.options import Backend, Json, Locale
 from bordergate.output import emit, say, table
+from bordergate.recording import changes_the_unit
 
 if TYPE_CHECKING:
     from appliance.document.templates.template import Mask
@@ -38,6 +39,7 @@ def _mask(text: str) -> "Mask":
 
 
 @app.command()
+@changes_the_unit
 def create(
     name: Annotated[
         str, typer.Argument(help="Of the type of document, such as birth_certificate.")

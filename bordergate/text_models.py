@@ -12,6 +12,7 @@ import typer
 from appliance.errors import BordergateError
 from bordergate.options import Json
 from bordergate.output import emit, progress_bar, say, table
+from bordergate.recording import changes_the_unit
 from bordergate.train import Seed, require_torch
 
 export_app = typer.Typer(no_args_is_help=True, help="Turn another library's models into a pack.")
@@ -25,6 +26,7 @@ class Digits(StrEnum):
 
 
 @export_app.command()
+@changes_the_unit
 def easyocr(
     lang: Annotated[
         list[str], typer.Option(metavar="CODE,...", help="EasyOCR's codes, of one script: ar,fa.")
@@ -54,6 +56,7 @@ def easyocr(
         say(f"{name}: installed in {home.models}. Restart any daemon to use it.", "green")
 
 
+@changes_the_unit
 def field(
     name: Annotated[str, typer.Argument(help="By which a template's mask asks for this reader.")],
     backgrounds: Annotated[

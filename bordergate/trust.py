@@ -12,6 +12,7 @@ import typer
 from appliance.errors import InputError
 from bordergate.options import Files, Json, Today
 from bordergate.output import Cell, Row, emit, for_each, say, table
+from bordergate.recording import changes_the_unit
 
 if TYPE_CHECKING:
     from appliance.chip.trust.coverage import Holding
@@ -39,6 +40,7 @@ def _show_change(row: Row) -> None:
 
 
 @app.command("import")
+@changes_the_unit
 def import_files(
     files: Files,
     root: Annotated[
@@ -73,6 +75,7 @@ def import_files(
 
 
 @app.command()
+@changes_the_unit
 def remove(
     what: Annotated[str, typer.Argument(metavar="SHA256|COUNTRY")], as_json: Json = False
 ) -> None:

@@ -7,6 +7,7 @@ import typer
 
 from bordergate.options import Json
 from bordergate.output import emit, say, table
+from bordergate.recording import operator, record
 
 if TYPE_CHECKING:
     from kiosk_ui.accounts import Accounts
@@ -19,6 +20,12 @@ def _accounts() -> "Accounts":
     from kiosk_ui.accounts import Accounts
 
     return Accounts(Home().keys)
+
+
+def _record(kind: str, **event: object) -> None:
+    from appliance.unit.home import Home
+
+    record(Home(), kind, {"officer": operator(), **event})
 
 
 def _password() -> str:
@@ -39,6 +46,7 @@ def add(
     accounts = _accounts()
     name, roles = accounts.check_new(name, role)
     accounts.add(name, roles, _password())
+    _record("account", action="added", name=name, roles=roles)
     say(f"Added {name}: {', '.join(roles)}.")
 
 
@@ -58,13 +66,16 @@ def password(name: str) -> None:
     """Change an account's password, which logs it out."""
     accounts = _accounts()
     accounts.set_password(name := accounts.check_known(name), _password())
+    _record("account", action="password", name=name)
     say(f"Changed the password of {name}.")
 
 
 @app.command()
 def remove(name: str) -> None:
     """Remove an account, which logs it out."""
-    _accounts().remove(name)
+    accounts = _accounts()
+    accounts.remove(name := accounts.check_known(name))
+    _record("account", action="removed", name=name)
     say(f"Removed {name}.")
 
 
@@ -85,4 +96,5 @@ def unpair() -> None:
     from kiosk_ui.pairing import Pairing
 
     Pairing(Home().keys).forget_all()
+    _record("screen", action="unpaired")
     say("No browser is paired now.")

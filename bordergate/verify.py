@@ -1,6 +1,5 @@
 """`bordergate verify`."""
 
-from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -85,7 +84,7 @@ def verify(
         footage = footage_from(live, depth)
         with AuditLog(home.audit_db) as log:
             lane = OfflineLane(home, settings, log)
-            answer, examination = lane.verify(scan, footage, today or date.today())
+            answer, examination = lane.verify(scan, footage, today)
     except InputError as error:
         report_unreadable(error, as_json)
         raise typer.Exit(BAD_INPUT) from error

@@ -23,6 +23,7 @@ _STATUSES = {
     grpc.StatusCode.NOT_FOUND: 409,
     grpc.StatusCode.FAILED_PRECONDITION: 409,
     grpc.StatusCode.ABORTED: 503,
+    grpc.StatusCode.RESOURCE_EXHAUSTED: 429,
 }
 
 

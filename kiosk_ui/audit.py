@@ -9,6 +9,7 @@ from fastapi.responses import StreamingResponse
 
 from appliance.api.caller import Role
 from appliance.api.v1.console_pb2 import AuditQuery
+from appliance.record_kinds import DECISIONS, KINDS
 from kiosk_ui.logins import Login
 from kiosk_ui.rendering import page
 from kiosk_ui.site import TheSite
@@ -23,6 +24,7 @@ def _filters(
     decision: str = "",
     officer: str = "",
     transaction: str = "",
+    document: str = "",
     first_day: str = "",
     last_day: str = "",
 ) -> AuditQuery:
@@ -41,11 +43,18 @@ def search(
     before: Annotated[int, Query(ge=0, lt=2**63)] = 0,
 ) -> Response:
     name, client = site.lane(lane)
-    asked = urlencode({"lane": name} | {field.name: value for field, value in query.ListFields()})
     query.before = before
     found = client.search(login.caller, query)
+    query.before, query.document = 0, found.document
+    asked = urlencode({"lane": name} | {field.name: value for field, value in query.ListFields()})
     values = {"lane": name, "lanes": site.lanes, "query": query, "asked": asked, "found": found}
-    return page("audit.html", 200, login=login, **values)
+    return page("audit.html", 200, login=login, kinds=KINDS, decisions=DECISIONS, **values)
+
+
+@router.post("")
+def find_document(site: TheSite, login: Reader, lane: Field = "", number: Field = "") -> Response:
+    """By POST, so that no number stays in the browser's history."""
+    return search(site, login, AuditQuery(document=number), lane)
 
 
 @router.post("/export")

@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from appliance.api.caller import Caller
@@ -30,8 +31,9 @@ class Login:
 
 
 class Logins:
-    def __init__(self, accounts: Accounts) -> None:
-        self.accounts, self.throttle = accounts, Throttle()
+    def __init__(self, accounts: Accounts, record: Callable[[str, dict[str, str]], None]) -> None:
+        """`record` puts an event of some kind into the audit log."""
+        self.accounts, self.throttle, self.record = accounts, Throttle(), record
         self._logins: dict[str, Login] = {}
 
     def check(self, address: str, name: str, password: str) -> Login | None:
@@ -39,11 +41,15 @@ class Logins:
         name = usual_name(name)[:100]
         self.throttle.attempt(address, name)
         if not (account := self.accounts.authenticate(name, password)):
+            # What is no account's name may be a password in the wrong box.
+            known = name if name in self.accounts.all() else ""
+            self.record("login", {"officer": known, "result": "failed", "address": address})
             return None
         self.throttle.succeeded(address, name)
         return Login(name, account)
 
-    def keep(self, login: Login) -> None:
+    def keep(self, login: Login, address: str) -> None:
+        self.record("login", {"officer": login.name, "result": "succeeded", "address": address})
         for each in list(self._logins.values()):
             if each.has_lapsed:
                 self.end(each)

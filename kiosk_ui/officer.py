@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Annotated
 from urllib.parse import urlencode
 
+import grpc
 from fastapi import APIRouter, Response, WebSocket, WebSocketDisconnect
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
@@ -30,7 +31,9 @@ async def _board(site: Site, login: Login, *, is_watching: bool) -> str:
             return site.lanes[name].watch(login.caller, is_watching=is_watching)
         except LaneError as error:
             is_tls = "handshake" in error.cause.lower() or "verification" in error.cause.lower()
-            causes[name] = "Its certificate is not for this name and site, or has expired." * is_tls
+            wrong = "Its certificate is not for this name and site, is revoked, or has expired."
+            is_refused = error.code is grpc.StatusCode.PERMISSION_DENIED
+            causes[name] = error.cause if is_refused else wrong * is_tls
             return None
 
     answers = await asyncio.gather(*(run_in_threadpool(ask, name) for name in site.lanes))

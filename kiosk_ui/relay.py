@@ -46,6 +46,7 @@ def shown(update: Update) -> dict[str, object]:
             "hasOwnCamera": fittings.has_own_camera,
             "hasNoReader": fittings.has_no_reader,
             "asksBorderSystem": fittings.asks_border_system,
+            "keepsPictures": fittings.keeps_pictures,
         },
     }
 

@@ -69,7 +69,7 @@ def log_in(
         return refusal
     if not login:
         return _form(request, site, 401, fault="The name or the password is wrong.", name=name)
-    site.logins.keep(login)
+    site.logins.keep(login, address_of(request))
     response = RedirectResponse("/home", 303)
     site.set_cookie(response, "login", login.token)
     return response
@@ -86,4 +86,5 @@ def home(login: Anyone) -> Response:
 @router.post("/logout")
 def log_out(site: TheSite, login: Anyone) -> Response:
     site.logins.end(login)
+    site.logins.record("logout", {"officer": login.name})
     return RedirectResponse("/login", 303)

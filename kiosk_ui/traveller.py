@@ -51,6 +51,7 @@ def pair(request: Request, site: TheSite, kiosk: TheKiosk, code: str = "") -> Re
         if not (token := kiosk.pairing.redeem(code) or ""):
             return page("pair.html", 403, fault="That code is wrong, used or out of date.")
         site.logins.throttle.succeeded(address_of(request), "/pair")
+        site.logins.record("screen", {"action": "paired", "address": address_of(request)})
     return _paired(RedirectResponse("/", 303), site, token)
 
 

@@ -40,6 +40,7 @@ class Profile:
     required: frozenset[str]
     log_only: frozenset[str]
     named: tuple[str, ...]
+    text: str
 
     @property
     def trusts_second_opinion(self) -> bool:
@@ -60,12 +61,16 @@ class Profile:
         return "log_only" if check.name in self.log_only else "advisory"
 
     def is_stopped_by(self, check: Check) -> bool:
-        if self.level(check) == "required":
-            return check.result is not Result.PASSED
-        stopping = {Result.FAILED, Result.ABORTED}
-        if check.name in ONCE_GIVEN:
-            stopping.add(Result.UNDETERMINED)
-        return check.name not in self.log_only and check.result in stopping
+        return stops(check.name, check.result, self.level(check))
+
+
+def stops(name: str, result: Result, level: str) -> bool:
+    if level == "required":
+        return result is not Result.PASSED
+    stopping = {Result.FAILED, Result.ABORTED}
+    if name in ONCE_GIVEN:
+        stopping.add(Result.UNDETERMINED)
+    return level != "log_only" and result in stopping
 
 
 def parse_profile(name: str, text: str) -> Profile:
@@ -94,4 +99,4 @@ def parse_profile(name: str, text: str) -> Profile:
         for wanted in ("required", "log_only")
     )
     digest = hashlib.sha256(text.encode()).hexdigest()
-    return Profile(name, digest, required, log_only, tuple(levels))
+    return Profile(name, digest, required, log_only, tuple(levels), text)

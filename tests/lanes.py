@@ -6,19 +6,22 @@ import socket
 import time
 from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from queue import SimpleQueue
 from threading import Event, Thread
 
 import httpx
+import pytest
 import tomli_w
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
 
 from appliance.api.caller import Caller, Role
 from appliance.api.channel import local_channel
 from appliance.api.console_client import ConsoleClient
 from appliance.api.v1 import bordergate_pb2 as pb
-from appliance.audit.log import AuditLog
 from bordergate.scratch import running_daemon
 from kiosk_ui.accounts import Accounts
-from tests.support import eventually
+from tests.support import eventually, records
 
 PASSWORD = "correct horse battery"
 _FREE = (pb.PHASE_IDLE, pb.PHASE_CLEARED)
@@ -63,9 +66,9 @@ class RunningLane:
         return (self.home.path / "daemon.log").read_text()
 
     def records(self, transaction=None):
-        with AuditLog(self.home.audit_db) as log:
-            rows = [record.as_row() for record in log.records()]
-        return [row for row in rows if transaction in (None, row.get("transaction"))]
+        """Of travellers."""
+        rows = records(self.home, "verification", "ruling", "door", "abandoned", "case_expired")
+        return [row for row in rows if transaction in (None, row["transaction"])]
 
     def story(self, transaction=None):
         return [
@@ -183,3 +186,36 @@ def logged_in(url, name, password=PASSWORD, **options):
     browser.outcome = browser.post("/login", data=form)
     browser.csrf = csrf_in(browser.get("/home", follow_redirects=True))
     return browser
+
+
+def socket_of(browser, path, origin=None):
+    url = str(browser.base_url)
+    cookies = {"Cookie": "; ".join(f"{name}={value}" for name, value in browser.cookies.items())}
+    options = {"origin": origin or url, "additional_headers": cookies, "proxy": None}
+    return connect(url.replace("http", "ws") + path, **options)
+
+
+def close_code(socket):
+    with pytest.raises(ConnectionClosed) as caught:
+        while True:
+            socket.recv(60)
+    return caught.value.rcvd.code
+
+
+@contextmanager
+def queue_held(lane, places):
+    """By calls that never send their request, and then vanish."""
+    requests, calls = SimpleQueue(), []
+    verify = "/bordergate.v1.Lane/Verify"
+
+    def is_full():
+        calls[:] = (each for each in calls if not each.done())
+        for _ in range(places - len(calls)):
+            calls.append(lane.channel.stream_unary(verify).future(iter(requests.get, None)))
+        return "queue is full" in lane.channel.unary_unary(verify).future(b"").details()
+
+    eventually(is_full)
+    yield
+    for each in calls:
+        each.cancel()
+    eventually(lambda: "0 pages" in lane.channel.unary_unary(verify).future(b"").details())

@@ -9,6 +9,8 @@ from datetime import date
 
 import numpy as np
 
+from appliance.audit import verification
+from appliance.audit.log import AuditLog
 from appliance.chip.trust.changes import imported
 from appliance.chip.trust.sources import source_of
 from appliance.chip.trust.store import Contents, TrustStore
@@ -39,6 +41,17 @@ def cli(home, *args, typed=None, **environment):
     if "--json" in args:
         done.rows = [json.loads(line) for line in done.stdout.splitlines()]
     return done
+
+
+def records(home, *kinds):
+    """Read with no record of the reading."""
+    with AuditLog(home.audit_db) as log:
+        return [each.as_row() for each in log.records() if each.kind in kinds or not kinds]
+
+
+def verdict_on(home):
+    with AuditLog(home.audit_db) as log:
+        return verification.verify(log)
 
 
 def as_file(pixels):

@@ -1,6 +1,5 @@
 """Bundles: made on one state folder, and installed on another."""
 
-import json
 import os
 import random
 import shutil
@@ -17,7 +16,6 @@ from cryptography.hazmat.primitives.serialization import (
     PrivateFormat,
 )
 
-from appliance.audit.log import AuditLog
 from appliance.chip.trust.keeping import import_source
 from appliance.chip.trust.sources import source_of
 from appliance.errors import BordergateError
@@ -29,7 +27,7 @@ from appliance.unit.home import Home
 from bordergate.scratch import DAEMON_LOG, running_daemon
 from engines.errors import EngineError
 from engines.pack import OWN_PACK
-from tests.support import TODAY, cli, eventually
+from tests.support import TODAY, cli, eventually, records
 
 PROFILE = 'required = ["mrz", "expiry", "face_match", "liveness"]\nlog_only = ["specimen"]\n'
 
@@ -114,7 +112,7 @@ def test_a_bare_unit_verifies_a_traveller_after_one_install(
         assert (done.returncode, "face/pack.toml is missing, changed" in done.stderr) == (2, True)
 
     assert cli(gate, "bundle", "rollback", "--json").rows == [{"profile": "gate", "id": None}]
-    kinds = [row["kind"] for row in cli(gate, "audit", "list", "--json").rows]
+    kinds = [row["kind"] for row in records(gate) if row["kind"] != "change"]
     assert kinds == ["bundle_install", "verification", "bundle_rollback"]
     assert cli(gate, "audit", "list").returncode == 0
 
@@ -284,10 +282,9 @@ def test_a_running_daemon_keeps_to_one_bundle_even_when_its_worker_is_replaced(m
         eventually(lambda: not client.is_ready())
         client.wait_until_ready()
         client.verify([holder.document], holder.frames)
-    with AuditLog(gate.audit_db) as log:
-        [record] = log.records(last=1)
+    record = records(gate, "verification")[-1]
     assert "extra" in Home(gate.path).engines().models
-    assert "extra" not in json.loads(record.body)["versions"]["models"]
+    assert "extra" not in record["versions"]["models"]
 
 
 def test_a_fingerprint_is_taken_as_people_type_it():

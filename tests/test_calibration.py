@@ -150,7 +150,7 @@ def test_a_version_takes_effect_is_logged_and_can_be_reverted(own_home, face_pac
     assert verdicts(own_home, files)[1]["face_match"] == "no_match"
     assert cli(own_home, "calibrate", "revert", "face", 0).returncode == 0
     assert verdicts(own_home, files)[0] == "admit"
-    records = cli(own_home, "audit", "list", "--json").rows
+    records = cli(own_home, "audit", "list", "--kind", "verification", "--json").rows
     assert [record["versions"]["calibrations"]["face"] for record in records] == [0, 1, 2]
     listed = cli(own_home, "calibrate", "list", "--json").rows
     assert [(r["kind"], r["version"]) for r in listed if r["in_force"]] == [

@@ -13,7 +13,7 @@ from appliance.images.encode import jpeg
 from benchmarks.pages import printed
 from export.synth.specimen import Holder
 from export.synth.travellers import DESK_CORNERS, impostor_photograph, on_a_desk, on_a_screen
-from tests.support import EXPIRY, cli
+from tests.support import EXPIRY, cli, records
 from tests.test_mrz_text import SPECIMENS
 
 
@@ -31,7 +31,7 @@ def test_verify_admits_with_the_fixed_keys(home, files, backend, liveness_pack):
         0,
         "admit",
         None,
-        1,
+        records(home)[-1]["audit_id"],
     )
     assert row["ms"] > 0
     assert backend in (None, row["backend"])

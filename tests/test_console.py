@@ -4,6 +4,7 @@ import os
 import ssl
 import subprocess
 from contextlib import ExitStack, closing, suppress
+from itertools import count
 
 import grpc
 import httpx
@@ -13,6 +14,7 @@ import tomli_w
 from appliance.api.channel import LaneError, site_channel
 from appliance.api.console_client import ConsoleClient
 from appliance.api.credentials import Credentials
+from appliance.api.revocations import Revocations
 from appliance.api.v1.bordergate_pb2_grpc import LaneStub
 from appliance.unit.certificates import Identity
 from appliance.unit.home import Home
@@ -20,7 +22,7 @@ from appliance.unit.settings import Network
 from bordergate.hosting import listener_for, serving_pages
 from bordergate.scratch import COMMAND, scratch_home
 from tests.lanes import OFFICER, PASSWORD, RunningLane, free_port, logged_in, with_accounts
-from tests.support import cli, eventually
+from tests.support import cli, eventually, records
 
 pytestmark = pytest.mark.slow
 
@@ -137,3 +139,48 @@ def test_a_cut_file_is_not_installed(home, lanes, tmp_path):
     )
     done = cli(home, "certs", "install", cut)
     assert (done.returncode, Credentials(home.keys).lane.exists()) == (2, False)
+
+
+def _reached(desk, lane, name):
+    """As a console that has just started would."""
+    keys = Credentials(desk.keys)
+    generation = Revocations(keys.folder).read().lanes.get(name, 0)
+    return ConsoleClient(site_channel(name, lane.address, keys.of_the_console(), generation))
+
+
+def _outcome(client):
+    try:
+        return client.watch(OFFICER, is_watching=False).name
+    except LaneError as error:
+        return error.code.name
+
+
+def test_certificates_are_rotated_and_revoked_while_the_lane_runs(desk, lanes, tmp_path):
+    lane, issued = lanes["South"], count()
+
+    def reissue():
+        port, out = lane.address.partition(":")[2], tmp_path / f"{next(issued)}.pem"
+        cli(desk, "certs", "lane", "South", "--host=127.0.0.1", f"--port={port}", "--out", out)
+        assert cli(lane.home, "certs", "install", out).returncode == 0
+
+    def now():
+        with closing(_reached(desk, lane, "South")) as client:
+            return _outcome(client)
+
+    stolen = _reached(desk, lane, "South")
+    assert cli(desk, "certs", "init").returncode == 0
+    reissue()
+    assert (_outcome(stolen), now()) == ("South", "South")
+    assert cli(desk, "certs", "revoke", "--console").returncode == 0
+    with closing(_reached(desk, lane, "South")) as renewed:
+        renewed.greet().result(60)
+    assert (_outcome(stolen), now()) == ("PERMISSION_DENIED", "South")
+    assert cli(desk, "certs", "revoke", "South").returncode == 0
+    assert now() == "UNAVAILABLE"
+    reissue()
+    before = _reached(desk, lane, "South")
+    assert (_outcome(stolen), _outcome(before)) == ("PERMISSION_DENIED", "South")
+    assert cli(desk, "certs", "init", "--replace").returncode == 0
+    reissue()
+    assert (_outcome(before), now()) == ("PERMISSION_DENIED", "South")
+    assert "revoked" in [row["action"] for row in records(lane.home, "certificate")]

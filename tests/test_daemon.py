@@ -17,11 +17,10 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 
 from appliance.api.client import Client, LaneError
 from appliance.api.messages import address
-from appliance.audit.log import AuditLog
 from appliance.unit.home import Home
 from bordergate.scratch import DAEMON_LOG, running_daemon, scratch_home
 from engines.pack import OWN_PACK
-from tests.support import cli, eventually, obstacles
+from tests.support import cli, eventually, obstacles, records, verdict_on
 
 
 def worker_of(daemon):
@@ -40,10 +39,8 @@ def codes(answer):
 
 
 def record_count(home):
-    with AuditLog(home.audit_db) as log:
-        verdict = log.verify()
-    assert verdict.valid
-    return verdict.records
+    assert verdict_on(home).valid
+    return len(records(home, "verification"))
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +55,7 @@ def test_the_holder_is_admitted_and_on_record(shared, holder, liveness_pack):
     home, client, _ = shared
     answer = client.verify([holder.document], holder.frames)
     assert (answer.decision, answer.profile, obstacles(answer)) == ("admit", "demo", {})
-    assert answer.audit_id == record_count(home)
+    assert answer.audit_id == records(home)[-1]["audit_id"]
 
 
 def test_health_and_reflection_are_standard_and_the_socket_is_private(shared):
@@ -153,7 +150,7 @@ def test_a_worker_that_cannot_be_started_is_tried_again(home, holder):
         eventually(lambda: "no worker could be started" in (home.path / DAEMON_LOG).read_text())
         supervisor.rlimit(psutil.RLIMIT_NOFILE, limits)
         client.wait_until_ready()
-        assert client.verify([holder.document], holder.frames).audit_id == 1
+        assert client.verify([holder.document], holder.frames).audit_id
 
 
 def test_a_second_daemon_leaves_the_first_alone(shared):
@@ -194,7 +191,7 @@ def test_shutdown_answers_the_traveller_in_hand_and_leaves_nothing_behind(home, 
         daemon.send_signal(ending)
         eventually(lambda: not client.is_ready())
         worker.resume()
-        assert (call.result().checks[0].result, call.result().audit_id) == ("passed", 1)
+        assert (call.result().checks[0].result, record_count(home)) == ("passed", 1)
         assert daemon.wait() == 0
     assert not home.socket.exists()
     assert not worker.is_running()
@@ -203,18 +200,19 @@ def test_shutdown_answers_the_traveller_in_hand_and_leaves_nothing_behind(home, 
 def test_a_killed_daemon_loses_no_record_and_starts_again(home, holder):
     with running_daemon(home) as (client, daemon):
         worker = worker_of(daemon)
-        assert client.verify([holder.document], holder.frames).audit_id == 1
+        assert client.verify([holder.document], holder.frames).audit_id
         daemon.kill()
     eventually(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
     with running_daemon(home) as (client, _):
-        assert client.verify([holder.document], holder.frames).audit_id == 2
+        assert client.verify([holder.document], holder.frames).audit_id
+    assert record_count(home) == 2
 
 
 def test_a_state_folder_may_have_an_awkward_name(home, holder):
     awkward = Home(home.path / "lane #1 100%?")
     awkward.engine_cache.symlink_to(home.engine_cache)
     with running_daemon(awkward) as (client, _):
-        assert client.verify([holder.document], holder.frames).audit_id == 1
+        assert client.verify([holder.document], holder.frames).audit_id
 
 
 def test_a_daemon_that_cannot_run_says_why_and_exits(tmp_path_factory):

@@ -128,7 +128,7 @@ def test_the_image_starts_turns_healthy_and_verifies_a_traveller(
                 if process.name() == "bordergate":
                     process.terminate()
     assert daemon.returncode == 0
-    assert "2 records" in run(*bordergate, "audit", "verify")
+    assert "is intact" in run(*bordergate, "audit", "verify")
 
 
 @pytest.mark.slow

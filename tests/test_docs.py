@@ -12,6 +12,7 @@ import pytest
 import typer
 
 from appliance.lane.stages import BUDGETS_MS
+from appliance.record_kinds import KINDS
 from appliance.session.cases import REASONS
 from appliance.unit.settings import Settings
 from bordergate.cli import app
@@ -19,7 +20,7 @@ from bordergate.scratch import running_daemon
 from rules.checks import Prompt
 from rules.facts import Gap, Status
 from rules.flaws import Flaw
-from tests.support import cli
+from tests.support import cli, records
 
 ROOT = Path(__file__).parent.parent
 
@@ -42,6 +43,7 @@ def test_every_command_code_and_prompt_is_documented():
     assert "bordergate audit verify" in names
     assert [name for name in names if f"`{name}" not in doc("commands")] == []
     assert [code for code in (*Gap, *Prompt, *Status) if f"`{code}`" not in doc("checks")] == []
+    assert [kind for kind in KINDS[1:] if f"`{kind}`" not in doc("audit")] == []
     assert [code for code in Flaw if f"`{code}`" not in doc("chip") + doc("barcodes")] == []
 
 
@@ -61,7 +63,7 @@ def test_the_client_example_runs(home, files, tmp_path):
     with running_daemon(home):
         program = [sys.executable, "-c", example("daemon", "python")]
         printed = subprocess.check_output(program, cwd=tmp_path, env=environment, text=True)
-    assert printed.splitlines()[:2] == ["refer  1", "mrz passed ok"]
+    assert printed.splitlines()[:2] == ["refer  3", "mrz passed ok"]
 
 
 @pytest.mark.parametrize("suffix", ["_pb2.py", "_pb2.pyi", "_pb2_grpc.py"])
@@ -99,8 +101,8 @@ def test_the_integrators_examples_take_a_traveller_through(home, face_pack, tmp_
     ]
     with running_daemon(home, "--profile", "demo"):
         printed = subprocess.check_output(program, cwd=tmp_path, env=environment, text=True)
-    assert {"python": "admit 1\n", "sh": '\n  "decision": "DECISION_ADMIT"'}[language] in printed
-    assert [row["kind"] for row in cli(home, "audit", "list", "--json").rows] == [
+    assert {"python": "admit 3\n", "sh": '\n  "decision": "DECISION_ADMIT"'}[language] in printed
+    assert [row["kind"] for row in records(home)[2:]] == [
         "verification",
         "door",
     ]

@@ -78,7 +78,7 @@ def test_a_clock_behind_the_software_or_the_log_fails(home, monkeypatch):
     monkeypatch.setattr(machine, "is_clock_disciplined", lambda: True)
     assert machine.check_clock(home, LATER).result == "ok"
     assert machine.check_clock(home, datetime(1970, 1, 1, tzinfo=UTC)).result == "failed"
-    monkeypatch.setattr(machine, "_EARLIEST", datetime(2000, 1, 1, tzinfo=UTC))
+    monkeypatch.setattr(machine.clock, "EARLIEST", datetime(2000, 1, 1, tzinfo=UTC))
     yesterday = datetime.now(UTC) - timedelta(1)
     assert machine.check_clock(home, yesterday).result == "ok"
     with AuditLog(home.audit_db) as log:

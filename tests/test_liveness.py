@@ -22,7 +22,7 @@ from bordergate.scratch import running_daemon
 from engines import geometry
 from engines.frame import Frame
 from export.synth.travellers import on_a_screen
-from tests.support import cli, obstacles, verify
+from tests.support import cli, obstacles, records, verify
 
 DEFAULT = LivenessCalibration(
     threshold=0.5, weights={"minifasnet": 1, "scene": 1}, trusts_scene=False
@@ -130,7 +130,7 @@ def test_each_signal_reaches_the_officer_and_the_log(make_lane, liveness_pack, h
     [check] = (c for c in verify(make_lane(), [page], frames).checks if c.name == "liveness")
     assert list(check.signals) == ["minifasnet", "scene"]
     assert all(f"{name} {score:.2f}" in check.reason for name, score in check.signals.items())
-    [record] = cli(home, "audit", "list", "--json").rows
+    [record] = records(home, "verification")
     assert [c["signals"] for c in record["checks"] if c["name"] == "liveness"] == [check.signals]
 
 

@@ -8,13 +8,10 @@ import re
 import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
-from websockets.exceptions import ConnectionClosed, InvalidStatus
-from websockets.sync.client import connect
+from websockets.exceptions import InvalidStatus
 
-from appliance.api.access import ALLOWED
 from appliance.api.caller import STAFF
 from appliance.api.client import LaneError
-from appliance.api.v1 import bordergate_pb2, console_pb2
 from bordergate.scratch import scratch_home
 from kiosk_ui.accounts import Accounts
 from kiosk_ui.pairing import Pairing
@@ -22,12 +19,14 @@ from tests.lanes import (
     PASSWORD,
     TECHNICIAN,
     RunningLane,
+    close_code,
     csrf_in,
     logged_in,
+    socket_of,
     staff,
     with_accounts,
 )
-from tests.support import cli, eventually
+from tests.support import eventually, records
 
 NAME = '<i>Lane</i> & "7"'
 SCREEN = "/session?screen=sixteen-characters"
@@ -57,52 +56,16 @@ def stranger(running):
         yield browser
 
 
-def socket_of(browser, path, origin=None):
-    url = str(browser.base_url)
-    cookies = {"Cookie": "; ".join(f"{name}={value}" for name, value in browser.cookies.items())}
-    options = {"origin": origin or url, "additional_headers": cookies, "proxy": None}
-    return connect(url.replace("http", "ws") + path, **options)
-
-
-def close_code(socket):
-    with pytest.raises(ConnectionClosed) as caught:
-        while True:
-            socket.recv(60)
-    return caught.value.rcvd.code
-
-
 def test_serve_says_where_the_pages_are_and_what_is_still_to_set_up(lane):
     assert f"pages: {lane.url}/" in lane.log
     eventually(lambda: re.search(rf"to set up: .*{lane.url}/pair\?code=\w{{4}}-", lane.log))
     assert "to set up: The demo profile authenticates no document" in lane.log
 
 
-@pytest.mark.parametrize(
-    ("path", "roles"),
-    [
-        ("/officer", {"officer"}),
-        ("/audit", {"officer", "auditor"}),
-        ("/technician", {"technician"}),
-    ],
-)
-def test_a_page_is_for_its_roles_alone(as_role, stranger, path, roles):
-    statuses = {role: browser.get(path).status_code for role, browser in as_role.items()}
-    assert statuses == {role: 200 if role in roles else 403 for role in STAFF}
-    assert stranger.get(path).headers["Location"] == "/login"
-    shown = as_role[min(roles)].get(path).text
-    assert "&lt;i&gt;Lane" in shown
-    assert "<i>" not in shown
-
-
-def test_the_lane_itself_enforces_every_call_for_every_role(lane):
-    services = (bordergate_pb2, "Lane"), (console_pb2, "Console")
-    methods = [m for pb, name in services for m in pb.DESCRIPTOR.services_by_name[name].methods]
-    assert {method.name for method in methods} == set(ALLOWED)
-    for method in methods:
-        for role in {*STAFF, "traveller"} - ALLOWED[method.name]:
-            path = f"/{method.containing_service.full_name}/{method.name}"
-            call = lane.channel.stream_stream(path)(iter([b""]), 30, staff("x", role).metadata)
-            assert call.code().name == "PERMISSION_DENIED", (path, role)
+@pytest.mark.parametrize("role", ["officer", "auditor", "technician"])
+def test_a_lanes_name_stays_text(as_role, role):
+    shown = as_role[role].get("/home", follow_redirects=True).text
+    assert ("&lt;i&gt;Lane" in shown, "<i>" in shown) == (True, False)
 
 
 def test_a_ruling_needs_the_logins_token_and_this_origin(lane, as_role):
@@ -192,19 +155,26 @@ def test_the_log_is_searched_and_exported_with_text_kept_as_text(lane, as_role):
     lane.console.rule(staff("=cmd()", "officer"), case.case_id, "refuse", "second_line")
     found = auditor.get("/audit", params={"officer": " =CMD() ", "kind": "ruling"}).text
     assert found.count("<details>") == 1
-    assert auditor.get(f"/audit?transaction={case.transaction[:8]}").text.count("<details>") == 2
+    assert auditor.get(f"/audit?transaction={case.transaction[:8]}").text.count("<details>") == 3
     assert "No record matches" in auditor.get("/audit", params={"officer": "' OR 1=1 --"}).text
     assert "No record matches" in auditor.get("/audit?last_day=2020-01-01").text
     assert "YYYY-MM-DD" in auditor.get("/audit?first_day=03/04/2030").text
     path, form = f"/audit/export?transaction={case.transaction}", {"csrf": auditor.csrf}
     sheet = auditor.post(path, data=form | {"form": "csv"}).content.decode("utf-8-sig")
-    assert [row["officer"] for row in csv.DictReader(io.StringIO(sheet))] == ["", "'=cmd()"]
-    lines = auditor.post(path, data=form).text.splitlines()
-    assert list(map(json.loads, lines)) == lane.records(case.transaction)
-    assert [(row["kind"], row["officer"]) for row in lane.records()[-2:]] == [
-        ("export", "auditor")
-    ] * 2
-    assert cli(lane.home, "audit", "export", "--json").rows == lane.records()
+    officers = [row["officer"] for row in csv.DictReader(io.StringIO(sheet))]
+    assert officers == ["", "officer one", "'=cmd()"]
+    kinds = [json.loads(line)["kind"] for line in auditor.post(path, data=form).text.splitlines()]
+    assert kinds == ["verification", "case_viewed", "ruling"]
+    told = [(row["kind"], row["officer"]) for row in records(lane.home)[-6:]]
+    assert told == [("read", "auditor")] * 4 + [("export", "auditor")] * 2
+
+
+def test_a_document_is_found_by_a_number_that_no_address_holds(lane, as_role, holder):
+    auditor, answer = as_role["auditor"], lane.client.verify([holder.document], holder.frames)
+    found = auditor.post("/audit", data={"csrf": auditor.csrf, "number": "l898902c3"}).text
+    assert (f'"row">{answer.audit_id}' in found, "898902" in found) == (True, False)
+    other = auditor.post("/audit", data={"csrf": auditor.csrf, "number": "L898902C4"}).text
+    assert "No record matches" in other
 
 
 def test_metrics_and_rates_count_travellers_and_name_nobody(lane, stranger, holder, face_pack):

@@ -13,7 +13,7 @@ def test_the_demo_admits_only_the_holder(home, weights, face_pack):
     print(f"\n{shown.stdout}")
     assert shown.returncode == 0
     assert "synthetic" in shown.stdout
-    assert "The audit chain is intact: 6 records." in shown.stdout
+    assert "The audit chain is intact: 9 records." in shown.stdout
 
     rows = {row["traveller"]: row for row in cli(home, "demo", "--models", weights, "--json").rows}
     assert list(rows) == ["holder", "impostor", "replay", "expired", "tampered"]

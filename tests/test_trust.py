@@ -64,7 +64,7 @@ def test_a_list_is_imported_listed_audited_replaced_and_removed(home, utopia, ot
     assert held == {"UT": ["list_root"], "XB": ["country_signer"], "XC": ["country_signer"]}
     assert "Stale: the UT list" in cli(home, "trust", "list", "--today", TODAY + 181 * DAY).stdout
     assert trust("remove", "ut").rows[0]["removed"] == {"country_signer": 2}
-    records = cli(home, "audit", "list", "--json").rows
+    records = [r for r in cli(home, "audit", "list", "--json").rows if r["kind"] != "change"]
     assert [each["kind"] for each in records] == ["trust_import", "trust_import", "trust_remove"]
     assert records[-1]["after"] == open_store(home.trust).sha256
     assert "trust_remove" in cli(home, "audit", "list").stdout

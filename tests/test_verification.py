@@ -20,7 +20,7 @@ from export.synth.travellers import (
     on_a_desk,
     on_a_screen,
 )
-from tests.support import EXPIRY, obstacles, verify
+from tests.support import EXPIRY, obstacles, records, verify
 
 
 @pytest.fixture
@@ -239,4 +239,5 @@ def test_nobody_is_admitted_without_a_record(lane, home, page, frames):
     assert obstacles(answer) == {"audit": ("aborted", "not_recorded")}
     db.execute("DROP TRIGGER full")
     db.close()
-    assert verify(lane, [page], frames).audit_id == 2
+    assert verify(lane, [page], frames).decision == "admit"
+    assert len(records(home, "verification")) == 2

@@ -40,9 +40,11 @@ def local_channel(socket: Path | str | None = None) -> grpc.Channel:
     return grpc.insecure_channel(address(path), _OPTIONS + _reconnecting(100))
 
 
-def site_channel(name: str, target: str, credentials: grpc.ChannelCredentials) -> grpc.Channel:
+def site_channel(
+    name: str, target: str, credentials: grpc.ChannelCredentials, generation: int = 0
+) -> grpc.Channel:
     """Pings find out a lane that lost its power, and so never closed the connection."""
-    options: list[tuple[str, int | str]] = [("grpc.default_authority", lane_host(name))]
+    options: list[tuple[str, int | str]] = [("grpc.default_authority", lane_host(name, generation))]
     options += [("grpc.enable_http_proxy", 0), ("grpc.dns_enable_srv_queries", 0)]
     options += [("grpc.keepalive_time_ms", 10_000), ("grpc.keepalive_timeout_ms", 5000)]
     return grpc.secure_channel(target, credentials, [*_OPTIONS, *_reconnecting(1000), *options])

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import grpc
+from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from appliance.api.caller import Caller
 from appliance.api.channel import calling
@@ -20,6 +21,14 @@ class ConsoleClient:
 
     def close(self) -> None:
         self._channel.close()
+
+    def greet(self) -> "grpc.Future[Any]":
+        """As soon as the lane can be reached, it learns that older consoles are revoked."""
+        check = health_pb2_grpc.HealthStub(self._channel).Check
+        greeting: grpc.Future[Any] = check.future(
+            health_pb2.HealthCheckRequest(), wait_for_ready=True
+        )
+        return greeting
 
     def _call(self, name: str, request: object, caller: Caller, timeout_s: float = _WAIT_S) -> Any:
         with calling():

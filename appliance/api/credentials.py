@@ -2,6 +2,7 @@
 
 import hashlib
 import ssl
+from contextlib import suppress
 from pathlib import Path
 
 import grpc
@@ -11,9 +12,10 @@ from appliance.errors import BordergateError
 CONSOLE_NAME = "bordergate console"
 
 
-def lane_host(name: str) -> str:
-    """What a lane's certificate is for. A mixed-up address then cannot pass for another lane."""
-    return f"{hashlib.sha256(name.encode()).hexdigest()[:32]}.lane.invalid"
+def lane_host(name: str, generation: int = 0) -> str:
+    """What a lane's certificate is for. No other lane's will do, nor one that was revoked."""
+    digest = hashlib.sha256(name.encode()).hexdigest()[:32]
+    return f"{digest}{f'-{generation}' * bool(generation)}.lane.invalid"
 
 
 class Credentials:
@@ -35,8 +37,21 @@ class Credentials:
             raise BordergateError(f"{own}: missing or damaged. Run `{advice}`.") from error
 
     def of_the_lane(self) -> grpc.ServerCredentials:
-        authority, own = self._read(self.lane, "bordergate certs install")
-        return grpc.ssl_server_credentials([(own, own)], authority, require_client_auth=True)
+        """A new certificate is taken up by the next connection."""
+        loaded = [self._read(self.lane, "bordergate certs install")]
+
+        def configuration() -> grpc.ServerCertificateConfiguration:
+            authority, own = loaded[0]
+            return grpc.ssl_server_certificate_configuration([(own, own)], authority)
+
+        def renewed() -> grpc.ServerCertificateConfiguration | None:
+            with suppress(BordergateError):
+                if (found := self._read(self.lane, "")) != loaded[0]:
+                    loaded[0] = found
+                    return configuration()
+            return None
+
+        return grpc.dynamic_ssl_server_credentials(configuration(), renewed, True)  # type: ignore[arg-type]
 
     def of_the_console(self) -> grpc.ChannelCredentials:
         authority, own = self._read(self.console, "bordergate certs init")

@@ -1,5 +1,6 @@
 """Requests to what a lane works on, and its errors to statuses."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -15,15 +16,20 @@ from appliance.errors import InputError
 from appliance.images import limits
 from appliance.images.file import ImageFile
 from appliance.lane.judge import WorkerLostError
-from appliance.lane.supervisor import NotReadyError, QueueFullError
+from appliance.lane.supervisor import NotReadyError
 from appliance.session.cases import NoCaseError
 from appliance.session.lane import UnavailableError
 
+_log = logging.getLogger(__name__)
 type _Request = pb.VerifyRequest | pb.ExamineRequest | pb.SessionRequest
 
 
 class ForbiddenError(Exception):
     """This caller may not do that."""
+
+
+class OverloadError(Exception):
+    """A limit on the number or the rate of calls has been reached."""
 
 
 def files_in(kind: str, contents: Iterable[bytes]) -> list[ImageFile]:
@@ -58,10 +64,11 @@ def refusing(context: grpc.ServicerContext) -> Iterator[None]:
         yield
     except InputError as error:
         context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
-    except (NotReadyError, WorkerLostError):
-        context.abort(grpc.StatusCode.UNAVAILABLE, "The models are not warm. Try again shortly.")
-    except QueueFullError:
-        context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, "The queue is full. Try again shortly.")
+    except (NotReadyError, WorkerLostError) as error:
+        cause = str(error) or "Try again shortly."
+        context.abort(grpc.StatusCode.UNAVAILABLE, f"The models are not warm. {cause}")
+    except OverloadError as error:
+        context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, str(error))
     except ForbiddenError as error:
         context.abort(grpc.StatusCode.PERMISSION_DENIED, str(error))
     except UnavailableError as error:
@@ -72,3 +79,9 @@ def refusing(context: grpc.ServicerContext) -> Iterator[None]:
         context.abort(grpc.StatusCode.ABORTED, str(error))
     except TimeoutError:
         context.abort(grpc.StatusCode.DEADLINE_EXCEEDED, "No answer came before the deadline.")
+    except grpc.RpcError:
+        raise
+    # gRPC would send the message to the caller, and it could quote a document.
+    except Exception as error:
+        _log.exception("a call failed")
+        context.abort(grpc.StatusCode.INTERNAL, f"The unit failed ({type(error).__name__}).")

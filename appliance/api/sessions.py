@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from itertools import chain
-from threading import BoundedSemaphore, Thread
+from threading import Thread
 from uuid import UUID
 
 import grpc
@@ -15,14 +15,13 @@ from appliance.api.v1 import bordergate_pb2 as pb
 from appliance.audit.log import AuditLog
 from appliance.errors import InputError
 from appliance.images import limits
-from appliance.lane.supervisor import NotReadyError, QueueFullError
+from appliance.lane.supervisor import NotReadyError
 from appliance.phase import Phase
 from appliance.session.fittings import BROWSER, CAMERA
 from appliance.session.lane import Lane, UnavailableError
 from appliance.session.machine import FREE, Signal
 from appliance.unit.settings import Settings
 
-MOST_CALLS = 8
 _POLL_S = 0.25
 
 
@@ -103,7 +102,7 @@ class _Call:
 
 class Sessions:
     def __init__(self, lane: Lane, log: AuditLog, settings: Settings) -> None:
-        self._lane, self._log, self._places = lane, log, BoundedSemaphore(MOST_CALLS)
+        self._lane, self._log = lane, log
         self._fittings = pb.Fittings(
             name=settings.network.name,
             kind=lane.fittings.kind,
@@ -113,26 +112,17 @@ class Sessions:
             has_no_reader=lane.fittings.reader == CAMERA,
             asks_border_system=bool(settings.lookup.url),
             has_own_camera=lane.fittings.has_own_camera,
+            keeps_pictures=bool(settings.audit.picture_days),
         )
 
     def serve(
-        self, requests: Iterator[pb.SessionRequest], caller: Caller, context: grpc.ServicerContext
-    ) -> Iterator[pb.SessionUpdate]:
-        if not self._places.acquire(blocking=False):
-            raise QueueFullError
-        try:
-            if (first := next(requests, None)) is not None:
-                yield from self._serve(first, requests, caller, context)
-        finally:
-            self._places.release()
-
-    def _serve(
         self,
-        first: pb.SessionRequest,
-        rest: Iterator[pb.SessionRequest],
+        requests: Iterator[pb.SessionRequest],
         caller: Caller,
         context: grpc.ServicerContext,
     ) -> Iterator[pb.SessionUpdate]:
+        if (first := next(requests, None)) is None:
+            return
         lane, screen = self._lane, caller.name if Role.TRAVELLER in caller.roles else ""
         if screen and first.session_id:
             raise ForbiddenError("A traveller's screen cannot name a session.")
@@ -140,7 +130,7 @@ class Sessions:
         if call.session and (repeat := self._enter(call)):
             yield repeat
             return
-        Thread(target=call.listen, args=[chain([first], rest)], daemon=True).start()
+        Thread(target=call.listen, args=[chain([first], requests)], daemon=True).start()
         last = None
         while context.is_active():
             if call.fault:

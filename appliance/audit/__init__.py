@@ -1,1 +1,1 @@
-"""The hash-chained log."""
+"""The audit log: a hash chain that the unit seals and signs."""

@@ -2,11 +2,21 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
 
 GENESIS = "0" * 64
+# Stands as `previous` after the head was lost, so that a new head can never hide a cut.
+HEAD_LOST = "f" * 64
+_OF_THE_CHAIN = ("audit_id", "at", "kind", "previous", "digest")
+
+
+def sha256(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+def compact(body: object) -> str:
+    return json.dumps(body, separators=(",", ":"), allow_nan=False)
 
 
 class Record(NamedTuple):
@@ -16,40 +26,24 @@ class Record(NamedTuple):
     body: str
     previous: str
     digest: str = ""
+    seal: str | None = None  # only the unit's key makes one, or checks it
+
+    @classmethod
+    def of_row(cls, row: Mapping[str, Any]) -> Self:
+        """Raises KeyError and ValueError."""
+        body = compact({key: value for key, value in row.items() if key not in _OF_THE_CHAIN})
+        return cls(body=body, **{key: row[key] for key in _OF_THE_CHAIN})
 
     def as_row(self) -> dict[str, Any]:
-        row = self._asdict()
+        row = {key: str(getattr(self, key)) for key in _OF_THE_CHAIN[1:]}
         try:
-            return {"audit_id": self.audit_id, **json.loads(row.pop("body")), **row}
-        except (ValueError, TypeError):
-            return row | {"error": "This record is damaged. Run `bordergate audit verify`."}
+            return {"audit_id": self.audit_id, **json.loads(self.body), **row}
+        except (ValueError, TypeError, RecursionError):
+            error = "This record is damaged. Run `bordergate audit verify`."
+            return {"audit_id": self.audit_id, **row, "error": error}
 
-    def sealed(self) -> "Record":
-        text = "\n".join(map(str, self[:-1]))
-        return self._replace(digest=hashlib.sha256(text.encode()).hexdigest())
-
-
-@dataclass(frozen=True)
-class Verdict:
-    valid: bool
-    records: int  # found sound before any fault
-    head: str
-    audit_id: int | None = None
-    error: str | None = None
+    def true_digest(self) -> str:
+        return sha256("\n".join(map(str, self[:5])))
 
 
-def verify_chain(records: Iterable[Record], highest_id: int) -> Verdict:
-    count, head, fault = 0, GENESIS, None
-    for record in records:
-        if record.audit_id != count + 1:
-            fault = "is missing"
-        elif record != record.sealed():
-            fault = "was changed"
-        elif record.previous != head:
-            fault = "does not follow the one before it"
-        if fault:
-            break
-        count, head = count + 1, record.digest
-    if fault is None and count >= highest_id:
-        return Verdict(True, count, head)
-    return Verdict(False, count, head, count + 1, f"Record {count + 1} {fault or 'is missing'}.")
+COLUMNS = ", ".join(Record._fields)

@@ -1,13 +1,16 @@
 """What goes into a record. Every key is named here, so personal data has no way in."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 from datetime import date
 from uuid import uuid4
 
 import rules
 from appliance import VERSION
 from appliance.answer import Answer
-from appliance.lane.stages import Equipment
+from appliance.audit.key import UnitKey
+from appliance.audit.search import Query
+from appliance.lane.stages import Equipment, Step
 from rules.checks import Check
 from rules.profile import Profile
 
@@ -52,10 +55,11 @@ def door_event(
 
 
 def ruling_event(
-    transaction: str, officer: str, decision: str, reason: str, *, is_at_lane: bool
+    transaction: str, answer: Answer, officer: str, decision: str, reason: str, *, is_at_lane: bool
 ) -> dict[str, object]:
     return {
         "transaction": transaction,
+        "referral_id": answer.audit_id,
         "officer": officer,
         "decision": decision,
         "reason": reason,
@@ -63,9 +67,33 @@ def ruling_event(
     }
 
 
-def verification_event(
-    answer: Answer, profile: Profile, equipment: Equipment, today: date, *, offline: bool
-) -> dict[str, object]:
+def reading_event(officer: str, what: str, query: Query) -> dict[str, object]:
+    """Words that were typed are only marked as given: a name in the wrong box must not stay."""
+    asked = {
+        key: value if key in ("document", "first_day", "last_day") else True
+        for key, value in asdict(query).items()
+        if value
+    }
+    return {"officer": officer, "what": what, "query": asked}
+
+
+def versions_of(profile: Profile, equipment: Equipment, bundle: str) -> dict[str, object]:
+    return {
+        "bordergate": VERSION,
+        "rules": rules.VERSION,
+        "profile": {"name": profile.name, "sha256": profile.sha256},
+        "models": equipment.models,
+        "calibrations": equipment.calibrations,
+        "bundle": bundle,
+    }
+
+
+def document_key(key: UnitKey, steps: Iterable[Step]) -> dict[str, object]:
+    number = next((step.holder.get("document_number") for step in steps if step.holder), None)
+    return {"document": key.document_hash(number)} if number else {}
+
+
+def verification_event(answer: Answer, today: date, *, offline: bool) -> dict[str, object]:
     return {
         "transaction": str(uuid4()),
         "offline": offline,
@@ -78,13 +106,4 @@ def verification_event(
             {"name": stage.name, "ms": round(stage.ms, 2), "budget_ms": stage.budget_ms}
             for stage in answer.stages
         ],
-        "versions": {
-            "bordergate": VERSION,
-            "rules": rules.VERSION,
-            "profile": {"name": profile.name, "sha256": profile.sha256},
-            "models": equipment.models,
-            "calibrations": equipment.calibrations,
-            **({"trust": equipment.trust} if equipment.trust else {}),
-            **({"rule_packs": equipment.rule_packs} if equipment.rule_packs else {}),
-        },
     }

@@ -1,115 +1,200 @@
 """The one append function that every process uses, and reading back."""
 
-import json
-import os
 import sqlite3
-import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from threading import Lock
-from typing import Self
+from typing import Any, Self
 
 from filelock import FileLock
-from sqlite_utils import Database
 
-from appliance.audit.chain import GENESIS, Record, Verdict, verify_chain
-from appliance.audit.migrations import MIGRATION_COUNT, migrations
+from appliance.audit.chain import COLUMNS, HEAD_LOST, Record, compact, sha256
+from appliance.audit.clock import Clock, Reading
+from appliance.audit.database import LONGEST_WAIT_S, Database
+from appliance.audit.errors import AuditError as AuditError
+from appliance.audit.errors import BusyError
+from appliance.audit.head import Checkpoint, Head
+from appliance.audit.key import UnitKey
 from appliance.errors import BordergateError
+from appliance.unit.bundles.keys import make_signing_key, read_signing_key
+from engines.files import put_in_place
 
-LONGEST_WAIT_S = 5
-_COLUMNS = ", ".join(Record._fields)
+CLOCK_SET = "clock_set"
+_NOT_AS_WRITTEN = "NOT AS THIS UNIT WROTE IT. Run `bordergate audit verify`."
+_INSERT = f"INSERT OR ABORT INTO records ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)"
 
 
-class AuditError(BordergateError):
-    """The log cannot be opened, read or written."""
+def select(db: sqlite3.Connection, clause: str, *values: object) -> Iterator[Record]:
+    """`clause` is SQL of our own. Anything from a user goes in `values`."""
+    return map(Record._make, db.execute(f"SELECT {COLUMNS} FROM records {clause}", values))
+
+
+def _last(db: sqlite3.Connection) -> Record | None:
+    return next(select(db, "ORDER BY audit_id DESC LIMIT 1"), None)
+
+
+def highest_id(db: sqlite3.Connection) -> int:
+    """That the database remembers, whether or not its record is there."""
+    query = "SELECT CAST(seq AS INTEGER) FROM sqlite_sequence WHERE name = 'records'"
+    return int((db.execute(query).fetchone() or [0])[0] or 0)
 
 
 class AuditLog:
     def __init__(self, path: Path) -> None:
-        self._path, self._lock = path, Lock()
-        # Two first users would otherwise race to switch on WAL and to migrate.
-        with self._errors("opened"), FileLock(path.with_suffix(".lock")):
-            # Closing any descriptor of the file would drop this process's SQLite locks on it.
-            if not path.exists():
-                path.touch(mode=0o600)
-            connection = sqlite3.connect(
-                path, timeout=LONGEST_WAIT_S, isolation_level=None, check_same_thread=False
-            )
-            self._file = path.stat()
-            self._db = Database(connection, execute_plugins=False)
-            self._db.enable_wal()
-            self._db.execute("PRAGMA synchronous = FULL")
-            if len(migrations.applied(self._db)) > MIGRATION_COUNT:
-                raise AuditError(f"{path}: written by a later version of bordergate. Upgrade.")
-            migrations.apply(self._db)
+        """The head lies beside it, and the key in `keys` there."""
+        self.path = path = path.resolve()
+        self._key_file, self._head_file = path.parent / "keys/audit.pem", path.with_suffix(".head")
+        self._clock = Clock()
+        self._signing: tuple[UnitKey, Head] | None = None
+        self.fault: str | None = None  # why the last write failed, until one succeeds
+        with FileLock(path.with_suffix(".lock")):
+            self.database = Database(path)
+            try:
+                self._set_up()
+            except BaseException:
+                self.close()
+                raise
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._db.close()
+        self.close()
+
+    def close(self) -> None:
+        self.database.close()
+
+    def _set_up(self) -> None:
+        staged = self._key_file.with_suffix(".new")
+        with self.database.reading() as db:
+            last = _last(db)
+        has_head = self._head_file.exists()
+        if not self._key_file.exists():
+            if not staged.exists() and (has_head or (last and last.seal)):
+                return
+            self._adopt(staged, last)
+        with suppress(AuditError), self.database.errors("opened"):
+            self._clock.read(self._after(self.head.read(), last))
+
+    def _adopt(self, staged: Path, last: Record | None) -> None:
+        """Makes the key and the first head, and seals any older records. It happens only once."""
+        with self.database.errors("opened"):
+            key = UnitKey(make_signing_key(staged))
+            if last:
+                with self.database.writing() as db:
+                    db.create_function("seal", 1, key.seal)
+                    db.execute("UPDATE records SET seal = seal(digest)")
+                    top = max(last.audit_id, highest_id(db))
+                at = last.at if last.digest == last.true_digest() else Checkpoint().at
+                Head(self._head_file, key).create(Checkpoint(top, str(last.digest), at))
+            else:
+                Head(self._head_file, key).create(Checkpoint())
+            put_in_place(staged, self._key_file)
+
+    def _keys(self) -> tuple[UnitKey, Head]:
+        if not self._signing:
+            try:
+                key = UnitKey(read_signing_key(self._key_file))
+            except (BordergateError, OSError) as error:
+                raise AuditError(
+                    f"{self._key_file}: the audit log's key is missing or damaged. Put it back, "
+                    "or start a new log: see docs/audit.md."
+                ) from error
+            head = Head(self._head_file, key)
+            if head.is_anothers():
+                with self.database.reading() as db:
+                    if not any(map(key.has_sealed, filter(None, [_last(db)]))):
+                        raise AuditError(f"{self._key_file}: not this log's key. Put that back.")
+            self._signing = key, head
+        return self._signing
+
+    @property
+    def key(self) -> UnitKey:
+        return self._keys()[0]
+
+    @property
+    def head(self) -> Head:
+        return self._keys()[1]
+
+    def time(self) -> Reading:
+        with suppress(AuditError, OSError):
+            return self._clock.read(self.head.read())
+        return self._clock.read()
+
+    def _after(self, head: Checkpoint | None, last: Record | None) -> Checkpoint:
+        """Where the chain goes on. A tail that was cut off stays a gap for ever."""
+        tip = head or Checkpoint()
+        if last and last.audit_id > tip.audit_id:
+            tip = tip._replace(audit_id=last.audit_id, digest=str(last.digest))
+            if self.key.vouches_for(last):
+                clock_set = last.audit_id if last.kind == CLOCK_SET else tip.clock_set
+                tip = tip._replace(at=last.at, clock_set=clock_set)
+        return tip if head else tip._replace(digest=HEAD_LOST)
 
     @contextmanager
-    def _errors(self, action: str) -> Iterator[None]:
+    def _noting_faults(self, wait_s: float) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, OSError) as error:
-            raise AuditError(
-                f"{self._path}: the audit log cannot be {action} ({error}). "
-                "Check the disk and the file, and restart the daemon if the file was moved."
-            ) from error
+        except AuditError as error:
+            if wait_s >= LONGEST_WAIT_S or not isinstance(error, BusyError):
+                self.fault = str(error)
+            raise
 
-    @contextmanager
-    def _transaction(self, wait_s: float) -> Iterator[None]:
-        give_up = time.monotonic() + wait_s
-        if not self._lock.acquire(timeout=wait_s):
-            raise sqlite3.OperationalError("database is locked")
-        try:
-            # SQLite would go on writing to a deleted file, where nobody could read the record.
-            if not os.path.samestat(self._file, self._path.stat()):
-                raise OSError("the file was replaced while in use")
-            self._db.execute(f"PRAGMA busy_timeout = {int((give_up - time.monotonic()) * 1000)}")
-            with self._db.conn:
-                self._db.execute("BEGIN IMMEDIATE")
-                yield
-        finally:
-            self._lock.release()
+    def check(self) -> None:
+        """Sets `fault` without waiting for a write to fail, where that can be seen."""
+        with suppress(AuditError), self._noting_faults(LONGEST_WAIT_S), self.database.writing():
+            pass
 
-    def append(self, kind: str, body: Mapping[str, object], wait_s: float = LONGEST_WAIT_S) -> int:
-        """The record is on disk when this returns its id. `wait_s` is for other writers."""
-        text = json.dumps(body, separators=(",", ":"), allow_nan=False)
-        with self._errors("written"), self._transaction(wait_s):
-            head = self._db.execute("SELECT digest FROM records ORDER BY audit_id DESC LIMIT 1")
-            [previous] = head.fetchone() or [GENESIS]
-            at = datetime.now(UTC).isoformat(timespec="milliseconds")
-            record = Record(self._highest_id() + 1, at, kind, text, previous).sealed()
-            self._db.execute(f"INSERT INTO records ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)", record)
-        return record.audit_id
+    def append(
+        self,
+        kind: str,
+        body: Mapping[str, object],
+        wait_s: float = LONGEST_WAIT_S,
+        exhibits: Iterable[str] = (),
+    ) -> int:
+        """The record is on disk when this returns its id. `wait_s` is for other writers.
 
-    def _highest_id(self) -> int:
-        row = self._db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'records'").fetchone()
-        return int(row[0]) if row else 0
-
-    def records(self, last: int | None = None) -> Iterator[Record]:
-        """Oldest first, in constant memory."""
-        with self._errors("read"):
-            after = [self._highest_id() - last] if last else []
-            where = "WHERE audit_id > ?" * len(after)
-            rows = self._db.execute(
-                f"SELECT {_COLUMNS} FROM records {where} ORDER BY audit_id", after
+        `exhibits` are texts that it cites by their SHA-256, and each is stored once.
+        """
+        text = compact(body)
+        with self._noting_faults(wait_s), self.database.writing(wait_s) as db:
+            tip = self._after(self.head.read(to_write=True), _last(db))
+            audit_id = max(tip.audit_id, highest_id(db)) + 1
+            now = datetime.now(UTC) if kind == CLOCK_SET else self._clock.read(tip).now
+            record = Record(
+                audit_id, now.isoformat(timespec="milliseconds"), kind, text, tip.digest
             )
-            yield from map(Record._make, rows)
+            digest = record.true_digest()
+            values = record._replace(digest=digest, seal=self.key.seal(digest))
+            db.execute(_INSERT, values)
+            cited = ((sha256(each), each) for each in exhibits)
+            db.executemany("INSERT OR IGNORE INTO exhibits VALUES (?, ?)", cited)
+        self.fault = None
+        # The record stands whatever happens here, and the next one brings the head up to date.
+        with suppress(OSError):
+            clock_set = audit_id if kind == CLOCK_SET else tip.clock_set
+            self.head.advance(Checkpoint(audit_id, digest, record.at, clock_set))
+        return audit_id
 
-    def where(self, condition: str, values: Sequence[object]) -> list[Record]:
-        """`condition` is SQL of our own. Anything from a user goes in `values`."""
-        with self._errors("read"), self._lock:
-            rows = self._db.execute(f"SELECT {_COLUMNS} FROM records WHERE {condition}", values)
-            return list(map(Record._make, rows))
+    def records(self) -> Iterator[Record]:
+        """Oldest first, in constant memory."""
+        with self.database.reading() as db:
+            yield from select(db, "ORDER BY audit_id")
 
-    def verify(self) -> Verdict:
-        with self._errors("read"):
-            highest_id = self._highest_id()
-        return verify_chain(self.records(), highest_id)
+    def row(self, record: Record) -> dict[str, Any]:
+        """For a reader, who is told if it is not to be believed."""
+        with suppress(AuditError):
+            if not self.key.vouches_for(record):
+                return record.as_row() | {"error": _NOT_AS_WRITTEN}
+        return record.as_row()
+
+    def latest(self, kind: str, db: sqlite3.Connection) -> Record | None:
+        """Of those that are as this unit wrote them."""
+        found = select(db, "WHERE kind = ? ORDER BY audit_id DESC", kind)
+        return next(filter(self.key.vouches_for, found), None)
+
+    def exhibit(self, digest: object) -> str | None:
+        with self.database.reading() as db:
+            row = db.execute("SELECT text FROM exhibits WHERE sha256 = ?", [digest]).fetchone()
+        return row[0] if row and sha256(str(row[0])) == digest else None

@@ -1,19 +1,39 @@
-"""Finding records, and giving them out as JSON Lines or CSV."""
+"""Finding records. Each condition has an index, so a long log answers as quickly as a short one."""
 
-import csv
-import io
-import json
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, fields
 from datetime import date
-from typing import Any
 
 from appliance.audit.chain import Record
-from appliance.audit.log import AuditLog
+from appliance.audit.key import HASH_DIGITS
+from appliance.audit.log import AuditLog, select
+from appliance.errors import InputError
+from appliance.record_kinds import DECISIONS, KINDS
+from rules.names import number_key
 
-_BATCH, _UUID_LENGTH = 500, 36
-_BEGINS = "json_valid(body) AND instr(json_extract(body, '$.transaction'), ?) = 1"
-COLUMNS = ("audit_id", "at", "kind", "decision", "officer", "profile", "transaction", "notes")
+DAY = "substr(at, 1, 10)"
+_END = 2**63 - 1
+_LONGEST_WORD = 100
+_TRANSACTION = "json_valid(body) AND json_extract(body, '$.transaction')"
+# Somebody may have set the clock back, so each day is asked for its own first and last.
+_IDS_OF_DAYS = f"""
+    WITH RECURSIVE days(day) AS (
+        SELECT (SELECT {DAY} FROM records WHERE {DAY} >= :first ORDER BY 1 LIMIT 1)
+        UNION ALL
+        SELECT (SELECT {DAY} FROM records WHERE {DAY} > day ORDER BY 1 LIMIT 1)
+        FROM days WHERE day < :last
+    )
+    SELECT min((SELECT min(audit_id) FROM records WHERE {DAY} = day)),
+           max((SELECT max(audit_id) FROM records WHERE {DAY} = day))
+    FROM days WHERE day <= :last
+"""
+
+
+def _in_body(key: str) -> str:
+    return f"CASE WHEN json_valid(body) THEN json_extract(body, '$.{key}') END = ?"
 
 
 @dataclass(frozen=True)
@@ -23,72 +43,81 @@ class Query:
     kind: str = ""
     decision: str = ""
     officer: str = ""
-    transaction: str = ""
-    first_day: date | None = None
-    last_day: date | None = None
+    transaction: str = ""  # or the start of one
+    document: str = ""  # its hash
+    first_day: str = ""
+    last_day: str = ""
 
-    def conditions(self) -> dict[str, object]:
-        def in_body(key: str) -> str:
-            return f"json_valid(body) AND json_extract(body, '$.{key}') = ?"
+    @classmethod
+    def typed(cls, log: AuditLog, *given: str) -> "Query":
+        """In the order of the fields. `document` is a number, or the hash of one."""
+        named = zip((each.name for each in fields(cls)), given, strict=True)
+        words = {key: " ".join(text.casefold().split()) for key, text in named if text.strip()}
+        if any(len(word) > _LONGEST_WORD or not word.isprintable() for word in words.values()):
+            raise InputError(f"A search takes up to {_LONGEST_WORD} printable characters.")
+        for key in words.keys() & {"first_day", "last_day"}:
+            words[key] = _day(words[key])
+        if words.get("first_day", "") > words.get("last_day", "9"):
+            raise InputError("The first day is after the last.")
+        for key, known in [("kind", KINDS), ("decision", DECISIONS)]:
+            if words.get(key, known[0]) not in known:
+                raise InputError(f"No such {key}. Choose from {', '.join(known)}.")
+        number = words.get("document")
+        if number and not re.fullmatch(f"[0-9a-f]{{{HASH_DIGITS}}}", number):
+            if not number_key(number):
+                raise InputError("A document's number has letters or digits.")
+            words["document"] = log.key.document_hash(number)
+        return cls(**words)
 
-        # The pages show only the start of an id. The index is for a whole one.
-        is_whole = len(self.transaction) == _UUID_LENGTH
-        every = {
-            "kind = ?": self.kind,
-            **{in_body(key): getattr(self, key) for key in ("decision", "officer")},
-            (in_body("transaction") if is_whole else _BEGINS): self.transaction,
-            "substr(at, 1, 10) >= ?": self.first_day and self.first_day.isoformat(),
-            "substr(at, 1, 10) <= ?": self.last_day and self.last_day.isoformat(),
+    def _index(self) -> str:
+        """The narrowest. With no statistics, SQLite could choose any."""
+        usable = {
+            "documents": self.document,
+            "transactions": self.transaction,
+            "officers": self.officer,
+            "decisions_by_kind": self.decision and self.kind,
+            "decisions": self.decision,
+            "kinds": self.kind,
         }
-        return {condition: value for condition, value in every.items() if value}
+        return next((f"INDEXED BY {name}" for name, can in usable.items() if can), "NOT INDEXED")
+
+    def matches(
+        self, db: sqlite3.Connection, after: int = 0, before: int = _END, order: str = ""
+    ) -> Iterator[Record]:
+        conditions: dict[str, object] = {
+            "kind = ?": self.kind,
+            **{_in_body(key): getattr(self, key) for key in ("decision", "officer", "document")},
+            f"{_TRANSACTION} >= ?": self.transaction,
+            f"{_TRANSACTION} < ?": self.transaction and f"{self.transaction}~",
+            f"{DAY} >= ?": self.first_day,
+            f"{DAY} <= ?": self.last_day,
+        }
+        if self.first_day or self.last_day:
+            days = {"first": self.first_day, "last": self.last_day or "9999"}
+            first, last = db.execute(_IDS_OF_DAYS, days).fetchone()
+            after, before = max(after, (first or 0) - 1), min(before, (last or 0) + 1)
+        given = {condition: value for condition, value in conditions.items() if value}
+        given |= {"audit_id > ?": after, "audit_id < ?": before}
+        clause = f"{self._index()} WHERE {' AND '.join(given)} ORDER BY audit_id {order}"
+        return select(db, clause, *given.values())
 
 
-def _page(log: AuditLog, query: Query, past: str, audit_id: int, order: str) -> list[Record]:
-    conditions = query.conditions() | {f"audit_id {past} ?": audit_id}
-    return log.where(
-        f"{' AND '.join(conditions)} ORDER BY audit_id {order}", [*conditions.values()]
-    )
+def _day(text: str) -> str:
+    with suppress(ValueError):
+        return date.fromisoformat(text).isoformat()
+    raise InputError("Write a day as YYYY-MM-DD.")
 
 
-def latest(log: AuditLog, query: Query, count: int, before: int | None = None) -> list[Record]:
+def latest(
+    log: AuditLog, query: Query, count: int, before: int | None = None, skipping: int = 0
+) -> list[Record]:
     """Newest first."""
-    return _page(log, query, "<", before or 2**63 - 1, f"DESC LIMIT {count:d}")
+    with log.database.reading() as db:
+        order = f"DESC LIMIT {count:d} OFFSET {min(skipping, _END):d}"
+        return list(query.matches(db, before=before or _END, order=order))
 
 
-def batches(log: AuditLog, query: Query, after: int = 0) -> Iterator[list[Record]]:
-    """Oldest first, in constant memory, and with no transaction left open in between."""
-    while batch := _page(log, query, ">", after, f"LIMIT {_BATCH}"):
-        yield batch
-        after = batch[-1].audit_id
-
-
-def summary(row: Mapping[str, Any]) -> dict[str, str]:
-    """A record's `COLUMNS`."""
-    notes = [
-        f"{check['name']}: {check['code']}"
-        for check in row.get("checks", ())
-        if check["result"] != "passed" and check["level"] != "log_only"
-    ]
-    told = (row.get(key) for key in ("error", "bundle", "reason", "result"))
-    return {key: str(row.get(key) or "") for key in COLUMNS} | {
-        "profile": row.get("versions", {}).get("profile", {}).get("name", ""),
-        "notes": ", ".join(filter(None, [*told, row.get("after", "")[:16], *notes])),
-    }
-
-
-def _as_csv(lines: Iterable[Iterable[str]]) -> str:
-    """A cell that a spreadsheet would take for a formula is marked as text."""
-    marked = ([f"'{c}" if c.lstrip()[:1] in (*"=+-@",) else c for c in line] for line in lines)
-    csv.writer(text := io.StringIO()).writerows(marked)
-    return text.getvalue()
-
-
-def exported(log: AuditLog, query: Query, *, as_csv: bool) -> Iterator[str]:
-    if as_csv:
-        yield _as_csv([COLUMNS])
-    for batch in batches(log, query):
-        rows = [record.as_row() for record in batch]
-        if as_csv:
-            yield _as_csv(summary(row).values() for row in rows)
-        else:
-            yield "".join(f"{json.dumps(row)}\n" for row in rows)
+def matching(log: AuditLog, query: Query, after: int = 0, before: int = _END) -> Iterator[Record]:
+    """Oldest first, in constant memory."""
+    with log.database.reading() as db:
+        yield from query.matches(db, after, before)

@@ -59,7 +59,7 @@ class DocumentExamination:
         """`trust` is the trust store's folder. Without one, nobody is trusted."""
         self._engines, self._scan, self._today = engines, scan, today
         self._trust, self._rulebook = trust, rulebook or Rulebook()
-        self._packs_digest: str | None = None
+        self._packs: str | None = None
 
     @cached_property
     def pages(self) -> list[Page]:
@@ -165,7 +165,7 @@ class DocumentExamination:
         return check_seals(found, self.trust, printed, self._today) if found else []
 
     def _check_rules(self) -> list[Check]:
-        checks, self._packs_digest = self._rulebook.judge(self.record, self.mrz[0].gap)
+        checks, self._packs = self._rulebook.judge(self.record, self.mrz[0].gap)
         return checks
 
     def _with_trust(self, step: Step) -> Step:
@@ -195,6 +195,4 @@ class DocumentExamination:
         return run_stage("print", lambda: [check_printed(self.printed)], [PRINTED])
 
     def _rules_step(self) -> Step:
-        return replace(
-            run_stage("rules", self._check_rules, ["rules"]), rule_packs=self._packs_digest
-        )
+        return replace(run_stage("rules", self._check_rules, ["rules"]), rule_packs=self._packs)

@@ -1,17 +1,16 @@
 """Holds the deadline, decides, and writes the record before the answer leaves."""
 
-import logging
 import math
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from appliance.answer import Answer, StageTime
 from appliance.audit.events import verification_event
-from appliance.audit.log import LONGEST_WAIT_S, AuditError, AuditLog
 from appliance.devices.border_system import BorderSystem, LookUp
+from appliance.lane.recorder import Recorder
 from appliance.lane.stages import CHECKS, Equipment, Step
 from appliance.unit.settings import Settings
 from rules.checks import Check, Prompt, Result
@@ -21,9 +20,7 @@ from rules.facts import Gap
 from rules.gaps import without
 from rules.profile import CHIP_CHECKS, PRINTED, Profile
 
-_log = logging.getLogger(__name__)
-# For the audit log, even when the caller has no time left: enough for one other writer to commit.
-_SHORTEST_WAIT_S = 0.015
+_LONGEST_ATTEMPT = timedelta(hours=1)
 _OF_THE_FACE = ("match", "liveness")
 
 
@@ -70,10 +67,14 @@ def _too_many(attempt: Attempt) -> Check:
 
 class Judge:
     def __init__(
-        self, settings: Settings, profile: Profile, log: AuditLog, *, offline: bool
+        self, settings: Settings, profile: Profile, recorder: Recorder, *, offline: bool
     ) -> None:
-        self._settings, self._profile, self._log, self._offline = settings, profile, log, offline
+        self._settings, self._profile, self._offline = settings, profile, offline
+        self._recorder = recorder
         self._border_system = BorderSystem(settings.lookup) if settings.lookup.url else None
+
+    def today(self) -> date:
+        return self._recorder.log.time().today
 
     def look_up(self, steps: Iterable[Step]) -> LookUp | None:
         """Asks the border system, if there is one and these steps have read the MRZ."""
@@ -97,6 +98,8 @@ class Judge:
         deadline: float,
         latest: float = math.inf,
         attempt: Attempt | None = None,
+        *,
+        is_day_given: bool = False,
     ) -> Answer:
         started = time.monotonic()
         finished: list[Step] = []
@@ -114,6 +117,7 @@ class Judge:
         checks = _awaiting_the_chip(checks) if attempt else checks
         if self._border_system:
             checks = (*checks, self._border_system.check(looked_up, checks, deadline))
+        checks += () if is_day_given else self._check_clock(today)
         if attempt and attempt.is_last and decide(checks, self._profile)[0] is Decision.RETRY:
             checks = (*checks, _too_many(attempt))
         answer = Answer(
@@ -125,13 +129,24 @@ class Judge:
             profile=self._profile.name,
             audit_id=None,
         )
-        trust = next((step.trust for step in finished if step.trust), None)
-        packs = next((step.rule_packs for step in finished if step.rule_packs), None)
-        equipment = replace(equipment, trust=trust, rule_packs=packs)
-        event = verification_event(answer, self._profile, equipment, today, offline=self._offline)
+        event = verification_event(answer, today, offline=self._offline)
         if attempt:
             event |= {"transaction": attempt.transaction, "attempt": attempt.number}
-        return self._recorded(answer, event, latest)
+        started = time.monotonic()
+        answer = self._recorder.recorded(answer, event, finished, equipment, latest)
+        audit = self._timed("audit", (time.monotonic() - started) * 1000)
+        return replace(answer, stages=(*answer.stages, audit), ms=answer.ms + audit.ms)
+
+    def _check_clock(self, today: date) -> tuple[Check, ...]:
+        """`today` may also have been taken just before a wrong clock was set."""
+        reading = self._recorder.log.time()
+        if not reading.is_trusted:
+            reason = reading.complaint
+        elif today < (reading.now - _LONGEST_ATTEMPT).astimezone().date():
+            reason = "The clock was set forward during the checks."
+        else:
+            return ()
+        return (Check("clock", Result.FAILED, "clock_behind", reason, level="required"),)
 
     def _timed(self, stage: str, ms: float) -> StageTime:
         return StageTime(stage, ms, self._settings.budget_ms(stage))
@@ -147,18 +162,3 @@ class Judge:
         for name in self._profile.named:
             checks.setdefault(name, without(name, Gap.NOT_GIVEN))
         return tuple(replace(c, level=self._profile.level(c)) for c in checks.values())
-
-    def _recorded(self, answer: Answer, event: dict[str, object], latest: float) -> Answer:
-        started = time.monotonic()
-        wait_s = min(max(latest - started, _SHORTEST_WAIT_S), LONGEST_WAIT_S)
-        try:
-            answer = replace(answer, audit_id=self._log.append("verification", event, wait_s))
-        except AuditError as error:
-            _log.error("%s", error)
-            failure = Check(
-                "audit", Result.ABORTED, "not_recorded", str(error), stage="audit", level="required"
-            )
-            checks = (*answer.checks, failure)
-            answer = replace(answer, decision=Decision.REFER, prompt=None, checks=checks)
-        audit = self._timed("audit", (time.monotonic() - started) * 1000)
-        return replace(answer, stages=(*answer.stages, audit), ms=answer.ms + audit.ms)

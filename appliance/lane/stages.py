@@ -44,7 +44,7 @@ class Step:
     ms: float
     checks: tuple[Check, ...]
     trust: str | None = None  # the sha256 of the trust store, once a stage has consulted it
-    rule_packs: str | None = None  # a digest of those in force
+    rule_packs: str | None = field(default=None, repr=False)  # those in force, in JSON
     holder: dict[str, str] | None = field(default=None, repr=False)  # the fields of a valid MRZ
 
 
@@ -55,5 +55,3 @@ class Equipment:
     backend: str
     models: dict[str, dict[str, str]]
     calibrations: dict[str, int]  # the version of each
-    trust: str | None = None  # an import can change it between travellers
-    rule_packs: str | None = None

@@ -4,9 +4,9 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
-from queue import Empty, Full, Queue, SimpleQueue
+from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import Any
 
@@ -29,10 +29,6 @@ _RESTART_PAUSE_S = 2
 
 class NotReadyError(Exception):
     """No worker is warm."""
-
-
-class QueueFullError(Exception):
-    """As many travellers are waiting as the settings allow."""
 
 
 @dataclass
@@ -68,12 +64,19 @@ class _Job:
 
 class Supervisor:
     def __init__(
-        self, home: Home, settings: Settings, judge: Judge, announce: Callable[[bool], None]
+        self,
+        home: Home,
+        settings: Settings,
+        judge: Judge,
+        announce: Callable[[bool], None],
+        on_start: Callable[[Equipment], None],
     ) -> None:
-        """`announce` hears of each change of readiness."""
+        """`announce` hears of each change of readiness, and `on_start` of each warm worker."""
+        self._on_start = on_start
         self._home, self._settings, self._judge, self._announce = home, settings, judge, announce
         self._jobs: SimpleQueue[_Job] = SimpleQueue()
-        self._places: Queue[None] = Queue(settings.queue_length + 1)
+        self.fault = ""  # why no worker will start
+        self._is_stale = False
         self._is_ready = False
         self._closing = Event()
         self._worker = WorkerProcess(home, settings.backend)
@@ -82,39 +85,29 @@ class Supervisor:
         self.first_warm_up: Future[Equipment] = Future()
         self._thread.start()
 
-    @contextmanager
-    def _turn(self, job: _Job, latest: float, is_wanted: Callable[[], bool]) -> Iterator[Equipment]:
+    def _turn(self, job: _Job, latest: float, is_wanted: Callable[[], bool]) -> Equipment:
         """Raises TimeoutError if it does not come by `latest`, or while it is wanted."""
         if time.monotonic() >= latest:
             raise TimeoutError
         if not self._is_ready:
-            raise NotReadyError
-        try:
-            self._places.put_nowait(None)
-        except Full:
-            raise QueueFullError from None
-        try:
-            self._jobs.put(job)
-            yield self._await_turn(job, latest, is_wanted)
-        finally:
-            self._places.get_nowait()
+            raise NotReadyError(self.fault)
+        self._jobs.put(job)
+        return self._await_turn(job, latest, is_wanted)
 
     def verify(self, request: Request, latest: float, is_wanted: Callable[[], bool]) -> Answer:
         job = _Job(request, self._settings.deadline_ms)
-        with self._turn(job, latest, is_wanted) as equipment:
-            deadline = self._judge.deadline(latest)
-            return self._judge.judge(
-                job.steps(deadline), equipment, request.today, deadline, latest
-            )
+        equipment = self._turn(job, latest, is_wanted)
+        deadline = self._judge.deadline(latest)
+        return self._judge.judge(job.steps(deadline), equipment, request.today, deadline, latest)
 
     def examine(
         self, request: ExamineRequest, latest: float, is_wanted: Callable[[], bool]
     ) -> Report:
         """Raises TimeoutError past the deadline, and WorkerLostError."""
         job = _Job(request, self._settings.examine_deadline_ms)
-        with self._turn(job, latest, is_wanted):
-            report: Report = job.reply(min(time.monotonic() + job.limit_ms / 1000, latest), [])
-            return report
+        self._turn(job, latest, is_wanted)
+        report: Report = job.reply(min(time.monotonic() + job.limit_ms / 1000, latest), [])
+        return report
 
     def ask(self, request: AnyRequest, deadline: float, steps: list[Step]) -> Any:
         """For the lane's session, which needs no place in the queue. `steps` gains those made."""
@@ -126,9 +119,9 @@ class Supervisor:
     def forget(self) -> None:
         self._jobs.put(_Job(Forget(), self._settings.deadline_ms))
 
-    @property
-    def in_hand(self) -> int:
-        return self._places.qsize()
+    def renew(self) -> None:
+        """Replaces the worker between two requests, so that it loads the models afresh."""
+        self._is_stale = True
 
     def _await_turn(self, job: _Job, latest: float, is_wanted: Callable[[], bool]) -> Equipment:
         while (left_s := latest - time.monotonic()) > 0 and is_wanted():
@@ -158,7 +151,9 @@ class Supervisor:
                     self.first_warm_up.set_exception(BordergateError(error))
                     self._closing.set()
                 elif not self._closing.is_set():
-                    _log.error("%s; starting another", error)
+                    if str(error) != self.fault:
+                        _log.error("%s; starting another", error)
+                    self.fault = "" if self._is_ready else str(error)
             pause_s = 0 if self._is_ready else _RESTART_PAUSE_S
             self._set_ready(False)
             self._worker.close()
@@ -178,11 +173,14 @@ class Supervisor:
         return False
 
     def _serve(self, equipment: Equipment) -> None:
-        self.equipment = equipment
+        self.equipment, self.fault, self._is_stale = equipment, "", False
+        self._on_start(equipment)
         self._set_ready(True)
         if not self.first_warm_up.done():
             self.first_warm_up.set_result(equipment)
         while self._worker.is_alive():
+            if self._is_stale:
+                return
             with suppress(Empty):
                 self._run(self._jobs.get(timeout=_POLL_S), equipment)
         raise WorkerLostError("the inference worker stopped")

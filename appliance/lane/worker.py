@@ -1,8 +1,8 @@
 """The process that decodes and infers, for one traveller at a time. Its supervisor starts it."""
 
 import ctypes
-import logging
 import os
+import signal
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -30,9 +30,11 @@ from appliance.lane.protocol import (
 from appliance.lane.stages import Step
 from appliance.lane.visit import Visit, glance
 from appliance.unit.home import Home
+from appliance.unit.logs import keep_private
 from engines.errors import EngineError
 
 _IDLE_S = 1
+_PR_SET_PDEATHSIG = 1
 
 
 class _Desk:
@@ -112,7 +114,9 @@ def _work(supervisor: Connection, home: Home, backend: str | None) -> None:
 
 
 if __name__ == "__main__":
-    logging.basicConfig(format="%(asctime)s %(levelname)s worker: %(message)s")
+    keep_private("worker: ")
+    # A worker that hangs would not notice that its supervisor was killed.
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     descriptor, home_path, site_path, backend_name = sys.argv[1:]
     with suppress(EOFError, ConnectionError):
         home = Home(Path(home_path), Path(site_path))

@@ -1,6 +1,5 @@
 """Holds a record against the packs and the lists."""
 
-import hashlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,13 +25,11 @@ class Rulebook:
         return any(self.folder and lists.list_path(self.folder, kind).exists() for kind in LISTS)
 
     def judge(self, record: Record, gap: Gap | None) -> tuple[list[Check], str]:
-        """A check for each pack that applies, and a digest of the packs. `gap` is the MRZ's."""
+        """A check for each pack that applies, and the packs in JSON. `gap` is the MRZ's."""
         hits = lists.look_up(self.folder, record.doc) if self.folder else {}
         record = replace(record, sources={**record.sources, "lists": hits})
         packs = self._packs.in_force()
         checks = [check for pack in packs if (check := check_pack(pack, record))]
         if gap and not hits and self.has_lists:
             checks.append(undetermined(LISTS_CHECK, gap))
-        return checks, hashlib.sha256(
-            " ".join(p.name + p.sha256 for p in packs).encode()
-        ).hexdigest()
+        return checks, f"[{', '.join(pack.description for pack in packs)}]"

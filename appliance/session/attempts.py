@@ -4,7 +4,6 @@ import logging
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import date
 from typing import Any
 
 from appliance.document.scan import Scan
@@ -62,7 +61,8 @@ class Attempts:
 
     def begin(self, traveller: Traveller) -> None:
         traveller.reading_until_s = self._judge.deadline()
-        about = date.today(), self._profile.reads_print, traveller.is_held_up
+        traveller.today = self._judge.today()
+        about = traveller.today, self._profile.reads_print, traveller.is_held_up
         with self._failing_closed(traveller):
             self._ask(protocol.Begin(traveller.scan, *about))
             traveller.equipment = self._supervisor.equipment
@@ -107,7 +107,7 @@ class Attempts:
 
     def _glance(self, traveller: Traveller, frame: ImageFile) -> None:
         seeks_pass, session = traveller.lacks is Prompt.SHOW_BOARDING_PASS, traveller.session
-        seen: Sighting = self._ask(protocol.Glance(frame, date.today(), seeks_pass))
+        seen: Sighting = self._ask(protocol.Glance(frame, self._judge.today(), seeks_pass))
         traveller.flawed_glances += bool(seen.is_enough and seen.gap)
         if seen.is_enough and (not seen.gap or traveller.flawed_glances >= _MOST_FLAWED_GLANCES):
             given = (None, frame) if seeks_pass else (Scan([frame]), None)
@@ -125,8 +125,8 @@ class Attempts:
         is_last = state.attempt >= self._lane.rules.attempts
         about = is_last, traveller.looked_up, traveller.cut_short
         attempt = Attempt(state.session, state.attempt, *about)
-        equipment = self._supervisor.equipment
-        answer = self._judge.judge(steps, equipment, date.today(), math.inf, attempt=attempt)
+        equipment, today = self._supervisor.equipment, traveller.today or self._judge.today()
+        answer = self._judge.judge(steps, equipment, today, math.inf, attempt=attempt)
         traveller.answer = answer
         _log.info("record %s: %s", answer.audit_id, answer.decision)
         if self._lane.lacks_officer:

@@ -1,4 +1,4 @@
-"""Referrals that await an officer. Their pictures are in memory alone, and go with the case."""
+"""Referrals that await an officer. By default, their pictures are in memory alone."""
 
 import logging
 import time
@@ -10,6 +10,7 @@ from uuid import uuid4
 from appliance.answer import Answer
 from appliance.audit.events import ruling_event
 from appliance.audit.log import AuditError, AuditLog
+from appliance.audit.pictures import KeptPictures
 from appliance.errors import InputError
 from appliance.lane.protocol import Picture
 from appliance.session.lane import Lane, UnavailableError
@@ -59,8 +60,8 @@ class Case:
 
 
 class Cases:
-    def __init__(self, lane: Lane, log: AuditLog) -> None:
-        self._lane, self._log, self._lock = lane, log, Lock()
+    def __init__(self, lane: Lane, log: AuditLog, kept: KeptPictures) -> None:
+        self._lane, self._log, self._kept, self._lock = lane, log, kept, Lock()
         self._open: dict[str, Case] = {}
         self._fates: OrderedDict[str, str] = OrderedDict()
 
@@ -70,6 +71,11 @@ class Cases:
         case = Case(traveller.session, traveller.answer, holder, pictures)
         with self._lock:
             self._open[case.case_id] = case
+        try:
+            if audit_id := case.answer.audit_id:
+                self._kept.keep(audit_id, ((each.kind, each.jpeg) for each in pictures))
+        except OSError as error:
+            _log.error("the pictures of record %s were not kept: %s", audit_id, error)
 
     def queue(self) -> list[Case]:
         return list(self._open.values())
@@ -78,6 +84,20 @@ class Cases:
         if case := self._open.get(case_id):
             return case
         raise NoCaseError(self._fates.get(case_id, "This case is closed."))
+
+    def view(self, case_id: str, officer: str) -> Case:
+        """It is shown even if that cannot be recorded, which may be the very cause of the case."""
+        case = self.find(case_id)
+        if officer not in case.viewers:
+            case.viewers |= {officer}
+            self._note("case_viewed", {"transaction": case.transaction, "officer": officer})
+        return case
+
+    def _note(self, kind: str, event: dict[str, str]) -> None:
+        try:
+            self._log.append(kind, event)
+        except AuditError as error:
+            _log.error("%s", error)
 
     def _close(self, case: Case, fate: str) -> None:
         self._fates[case.case_id] = fate
@@ -94,7 +114,8 @@ class Cases:
             is_at_lane = self._lane.is_referred(case.transaction)
             if decision == "retry" and not is_at_lane:
                 raise UnavailableError("The traveller has left the lane, and must start again.")
-            event = ruling_event(case.transaction, officer, decision, reason, is_at_lane=is_at_lane)
+            ruling = case.transaction, case.answer, officer, decision, reason
+            event = ruling_event(*ruling, is_at_lane=is_at_lane)
             audit_id = self._log.append("ruling", event)
             self._close(case, f"{officer} has decided this case: {decision}.")
         self._lane.tell(case.transaction, Ruled(_DECISIONS[decision], audit_id))
@@ -106,7 +127,4 @@ class Cases:
             for case in self.queue():
                 if is_stopping or case.opened_s < oldest_s or len(self._open) > MOST_CASES:
                     self._close(case, "Nobody decided this case in time.")
-                    try:
-                        self._log.append("case_expired", {"transaction": case.transaction})
-                    except AuditError as error:
-                        _log.error("%s", error)
+                    self._note("case_expired", {"transaction": case.transaction})

@@ -8,7 +8,7 @@ from threading import Thread
 from uuid import uuid4
 
 from appliance.answer import Answer
-from appliance.audit.events import abandoned_event, door_event
+from appliance.audit.events import abandoned_event, document_key, door_event
 from appliance.audit.log import AuditError, AuditLog
 from appliance.devices.door import DoorError, Release
 from appliance.errors import InputError
@@ -126,7 +126,8 @@ class Conductor:
         made = [check for step in traveller.steps for check in step.checks]
         made += [traveller.looked_up.check()] if traveller.looked_up else []
         checks = tuple(replace(check, level=self._profile.level(check)) for check in made)
-        audit_id = self._record("abandoned", abandoned_event(traveller.session, why, checks))
+        event = abandoned_event(traveller.session, why, checks)
+        audit_id = self._record("abandoned", event | document_key(self._log.key, traveller.steps))
         if any(c.name in (LISTS, BORDER_SYSTEM) and c.result is Result.FAILED for c in checks):
             name = self._profile.name
             traveller.answer = Answer(Decision.REFER, None, checks, (), 0, "", name, audit_id)

@@ -37,6 +37,7 @@ class Lane:
         self.version = 0
         self.state, self.traveller = State(), Traveller()
         self.is_warm = self.is_stopping = self.is_under_maintenance = False
+        self.faults: dict[str, str] = {}
         self.has_pictures: Callable[[], bool] = lambda: True
         self.frames: Counter[str] = Counter()
         self.tasks: deque[Task] = deque()
@@ -143,6 +144,7 @@ class Lane:
     def closed(self) -> str:
         """Why it takes nobody now, if so."""
         causes = {
+            **dict.fromkeys(self.faults, True),
             "starting": self.is_stopping or not self.is_warm,
             "maintenance": self.is_under_maintenance,
             "camera": not self.has_pictures(),

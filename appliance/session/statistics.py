@@ -3,14 +3,15 @@
 import math
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from threading import Lock
 from typing import Any
 
 import prometheus_client as prometheus
 
-from appliance.audit.log import AuditLog
-from appliance.audit.search import Query, batches, latest
+from appliance.audit.log import AuditError, AuditLog
+from appliance.audit.search import Query, latest, matching
 
 HOURS = 24
 # After a start, this many records are read again for the day's rates.
@@ -41,12 +42,12 @@ class Statistics:
         )
 
     def catch_up(self) -> None:
-        with self._lock:
-            for batch in batches(self._log, Query(), self._read):
-                for row in (record.as_row() for record in batch):
-                    if not (row.get("offline") or "error" in row):
-                        self._count(row)
-                self._read = batch[-1].audit_id
+        # The health of a lane is wanted most when its log cannot be read.
+        with self._lock, suppress(AuditError):
+            for record in matching(self._log, Query(), self._read):
+                row, self._read = record.as_row(), record.audit_id
+                if self._log.key.vouches_for(record) and not row.get("offline"):
+                    self._count(row)
             for hour in sorted(self._hours)[:-HOURS]:
                 del self._hours[hour]
 

@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, field, replace
+from datetime import date
 
 from appliance.answer import Answer
 from appliance.devices.border_system import LookUp
@@ -33,6 +34,7 @@ class Traveller:
     tried: tuple[Scan | None, ImageFile | None] = (None, None)
     # Of the attempt in hand.
     steps: list[Step] = field(default_factory=list)
+    today: date | None = None
     reading_until_s: float = 0
     looked_up: LookUp | None = None
     cut_short: CutShort | None = None
@@ -72,4 +74,5 @@ class Traveller:
         if prompt is not Prompt.SHOW_BOARDING_PASS and prompt not in _OF_THE_FACE:
             self.document = None
         self.frames.clear()
+        self.today = None
         self.steps, self.looked_up, self.cut_short, self.flawed_glances = [], None, None, 0

@@ -7,7 +7,6 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from appliance import VERSION
-from appliance.audit.log import AuditLog
 from appliance.lane.supervisor import Supervisor
 from appliance.session.lane import Lane
 from appliance.session.statistics import Statistics
@@ -16,6 +15,7 @@ from appliance.session.tools import Tools
 from appliance.session.wiring import Wiring
 from appliance.unit.acceptance.sensors import Sensors
 from appliance.unit.home import Home
+from appliance.unit.housekeeping import Housekeeping
 from appliance.unit.settings import Settings
 from rules.profile import Profile
 
@@ -29,21 +29,21 @@ class Upkeep(Collector):
         lane: Lane,
         wiring: Wiring,
         supervisor: Supervisor,
+        housekeeping: Housekeeping,
     ) -> None:
         self._site = home, settings, profile, lane.fittings
         self._lane, self._wiring, self._supervisor = lane, wiring, supervisor
-        # A connection of its own, so that no traveller's record waits for a reader.
-        self._log = AuditLog(home.audit_db)
-        self.statistics, self.sensors = Statistics(self._log), Sensors()
+        self._housekeeping = housekeeping
+        self.statistics, self.sensors = Statistics(housekeeping.log), Sensors()
         self.statistics.registry.register(self)
         self.tools = Tools(home, settings.backend, lane, wiring)
 
     def close(self) -> None:
         self.tools.close()
-        self._log.__exit__()
 
     def to_do(self) -> list[str]:
-        return list(to_do(*self._site, self._supervisor.equipment)) if self._lane.is_warm else []
+        lacking = to_do(*self._site, self._supervisor.equipment) if self._lane.is_warm else ()
+        return [*filter(None, [*self._lane.faults.values(), self._housekeeping.arrears]), *lacking]
 
     def facts(self) -> dict[str, str]:
         home, settings, profile, _ = self._site
@@ -68,7 +68,10 @@ class Upkeep(Collector):
         heat = GaugeMetricFamily("bordergate_temperature_celsius", "Heat.", labels=["sensor"])
         for sensor, celsius in self.sensors.temperatures_c().items():
             heat.add_metric([sensor], celsius)
-        yield from (frames, heat)
+        faults = GaugeMetricFamily("bordergate_fault", "It admits nobody.", labels=["cause"])
+        for cause in ("audit", "clock", "models"):
+            faults.add_metric([cause], cause in lane.faults)
+        yield from (frames, heat, faults)
 
     def metrics(self) -> str:
         self.statistics.catch_up()

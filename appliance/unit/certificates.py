@@ -32,13 +32,13 @@ def _address(host: str) -> x509.GeneralName:
 
 
 def _draft(
-    name: str, key: ec.EllipticCurvePrivateKey, *, is_authority: bool
+    name: x509.Name, key: ec.EllipticCurvePrivateKey, *, is_authority: bool
 ) -> x509.CertificateBuilder:
     now, use = datetime.now(UTC), "key_cert_sign" if is_authority else "digital_signature"
     uses = {each: each == use for each in (*_USES_OF_A_KEY, "encipher_only", "decipher_only")}
     return (
         x509.CertificateBuilder()
-        .subject_name(_named(name))
+        .subject_name(name)
         .public_key(key.public_key())
         .serial_number(x509.random_serial_number())
         # A unit's clock may be a little behind.
@@ -50,8 +50,11 @@ def _draft(
     )
 
 
-def _named(name: str) -> x509.Name:
-    return x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, name)])
+def _named(name: str, generation: int = 0) -> x509.Name:
+    qualifier = x509.NameAttribute(NameOID.GENERATION_QUALIFIER, str(generation))
+    return x509.Name(
+        [x509.NameAttribute(NameOID.COMMON_NAME, name), *[qualifier] * bool(generation)]
+    )
 
 
 def pem_of(certificate: x509.Certificate) -> bytes:
@@ -65,8 +68,8 @@ class Identity:
 
     @classmethod
     def new_authority(cls) -> Self:
-        key, name = ec.generate_private_key(ec.SECP256R1()), "bordergate site"
-        draft = _draft(name, key, is_authority=True).issuer_name(_named(name))
+        key, name = ec.generate_private_key(ec.SECP256R1()), _named("bordergate site")
+        draft = _draft(name, key, is_authority=True).issuer_name(name)
         return cls(key, draft.sign(key, hashes.SHA256()))
 
     @classmethod
@@ -88,13 +91,16 @@ class Identity:
         key = self.key.private_bytes(*form, serialization.NoEncryption())
         return key + pem_of(self.certificate)
 
-    def issue(self, name: str, hosts: Sequence[str] = ()) -> "Identity":
-        """With `hosts`, for a server alone, and otherwise for a client alone."""
+    def issue(self, name: str, hosts: Sequence[str] = (), generation: int = 0) -> "Identity":
+        """With `hosts`, for a server alone, and otherwise for a client alone.
+
+        `generation` is the console's, whoever this is for.
+        """
         key = ec.generate_private_key(ec.SECP256R1())
         purpose = ExtendedKeyUsageOID.SERVER_AUTH if hosts else ExtendedKeyUsageOID.CLIENT_AUTH
         signer = x509.AuthorityKeyIdentifier.from_issuer_public_key(self.key.public_key())
         draft = (
-            _draft(name, key, is_authority=False)
+            _draft(_named(name, generation), key, is_authority=False)
             .issuer_name(self.certificate.subject)
             .add_extension(x509.ExtendedKeyUsage([purpose]), False)
             .add_extension(signer, False)

@@ -1,6 +1,8 @@
 """The state folder: settings, profiles, models and the audit log."""
 
+import errno
 import os
+import stat
 import tomllib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -32,7 +34,8 @@ def _validated(table: dict[str, Any], path: Path) -> Settings:
             f"{'.'.join(map(str, e['loc']))}: {plain.get(e['type'], e['msg'])}"
             for e in error.errors()
         )
-        raise BordergateError(f"{path}: {'; '.join(faults)}.") from error
+        told = "; ".join(faults).replace("Value error, ", "")
+        raise BordergateError(f"{path}: {told}.") from error
 
 
 def _read_settings(path: Path) -> dict[str, Any]:
@@ -45,6 +48,14 @@ def _read_settings(path: Path) -> dict[str, Any]:
     return table
 
 
+def _make_private(folder: Path) -> None:
+    mode = folder.stat().st_mode
+    if mode & stat.S_ISVTX:
+        raise PermissionError(errno.EPERM, "everyone shares this folder")
+    if mode & 0o077:
+        folder.chmod(mode & ~0o077)
+
+
 class Home:
     def __init__(self, path: Path | None = None, site: Path | None = None) -> None:
         """`site` holds the models, profiles, rules and trust store: the active bundle, if any.
@@ -54,6 +65,7 @@ class Home:
         self.path = (path or home_path()).absolute()
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            _make_private(self.path)
         except OSError as error:
             raise BordergateError(
                 f"{self.path}: {error.strerror}. Point BORDERGATE_HOME at a folder of your own."
@@ -68,6 +80,8 @@ class Home:
         self.engine_cache = self.path / "engines"
         self.evaluation_cache = self.path / "evaluation-cache.db"
         self.audit_db = self.path / "audit.db"
+        self.audit_head = self.path / "audit.head"
+        self.pictures = self.path / "referrals"
         self.socket = self.path / SOCKET_NAME
 
     @property
@@ -77,6 +91,11 @@ class Home:
     @property
     def bundle_id(self) -> str:
         return self.site.name if self.has_bundle else NO_BUNDLE
+
+    @property
+    def has_log(self) -> bool:
+        """Opening one that is gone or emptied would start it afresh."""
+        return self.audit_db.exists() and bool(self.audit_db.stat().st_size)
 
     def check_bundle(self) -> None:
         """Before a traveller is judged by it."""

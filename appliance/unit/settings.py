@@ -1,9 +1,16 @@
 """The unit's `config.toml`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, BeforeValidator, Field, PositiveFloat, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    PositiveFloat,
+    field_validator,
+    model_validator,
+)
 
 from appliance.lane.stages import BUDGETS_MS
 from appliance.unit.location import is_loopback
@@ -37,6 +44,17 @@ class LaneSettings(_Table, frozen=True):
     release_s: Annotated[float, Field(gt=0, le=60)] = 8
     unwatched_s: _Seconds = 15
     case_s: _Seconds = 1800
+
+
+class AuditSettings(_Table, frozen=True):
+    retention_days: Annotated[int, Field(ge=1, le=36_600)] = 184
+    picture_days: Annotated[int, Field(ge=0, le=366)] = 0
+
+    @model_validator(mode="after")
+    def _keeps_no_picture_without_its_record(self) -> Self:
+        if self.picture_days > self.retention_days:
+            raise ValueError("picture_days cannot be more than retention_days")
+        return self
 
 
 class Devices(_Table, frozen=True):
@@ -76,7 +94,9 @@ class Settings(_Table, frozen=True):
     deadline_ms: Annotated[float, Field(gt=0, le=600_000)] = 5000
     examine_deadline_ms: Annotated[float, Field(gt=0, le=600_000)] = 60_000
     queue_length: Annotated[int, Field(ge=0, le=64)] = 8
+    calls_per_s: Annotated[int, Field(ge=1)] = 500
     budgets_ms: dict[str, PositiveFloat] = {}
+    audit: AuditSettings = AuditSettings()
     acceptance: AcceptanceLimits = AcceptanceLimits()
     lane: LaneSettings = LaneSettings()
     lookup: Endpoint = Endpoint()

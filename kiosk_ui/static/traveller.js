@@ -43,6 +43,7 @@ function conditions() {
     speaking: isSpeaking && voice(),
     operator: lane.operator,
     asksBorderSystem: lane.asksBorderSystem,
+    keepsPictures: lane.keepsPictures,
   };
 }
 

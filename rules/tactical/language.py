@@ -65,6 +65,7 @@ class Expression:
     program: Any
     fields: Mapping[tuple[str, str], bool]  # each that it names, and whether it must be there
     columns: frozenset[str] | None  # those that it names of `rows`, if it uses that
+    text: str = ""
 
     def holds(self, variables: Mapping[str, object]) -> bool:
         """Raises ExpressionError for any answer but true or false."""
@@ -115,4 +116,5 @@ def compiled(text: str) -> Expression:
     bare = re.sub(f"{_LITERAL}|//.*", lambda found: "\n" * found[0].count("\n"), text)
     columns = frozenset(re.findall(r"\.\??(\w+)\b(?!\()", _REFERENCE.sub("", bare)))
     columns |= {literal[1:-1] for literal in re.findall(_LITERAL, text)}
-    return Expression(program, _fields(bare), columns if re.search(r"\brows\b", bare) else None)
+    uses_rows = re.search(r"\brows\b", bare)
+    return Expression(program, _fields(bare), columns if uses_rows else None, text)

@@ -1,6 +1,7 @@
 """A pack of rules, from TOML. Every mistake is given with its line."""
 
 import hashlib
+import json
 import re
 import tomllib
 from collections.abc import Mapping
@@ -60,6 +61,21 @@ class Pack:
     name: str
     sha256: str
     rules: tuple[Rule, ...]
+
+    @cached_property
+    def description(self) -> str:
+        """In JSON, for the audit log. It leaves out the examples, which may be of real people."""
+        rules = [
+            {
+                "rule": rule.id,
+                "when": [each.text for each in rule.conditions],
+                "check": rule.check.text,
+                "says": rule.says,
+                "log_only": rule.is_log_only,
+            }
+            for rule in self.rules
+        ]
+        return json.dumps({"pack": self.name, "sha256": self.sha256, "rules": rules})
 
 
 class _Section:

@@ -133,7 +133,7 @@ class SessionUpdate(_message.Message):
     def __init__(self, phase: _Optional[_Union[Phase, str]] = ..., prompt: _Optional[str] = ..., prompt_text: _Optional[str] = ..., decision: _Optional[_Union[Decision, str]] = ..., attempt: _Optional[int] = ..., seconds_left: _Optional[float] = ..., can_extend: _Optional[bool] = ..., is_closed: _Optional[bool] = ..., is_busy: _Optional[bool] = ..., preview: _Optional[bytes] = ..., frames_seen: _Optional[int] = ..., fittings: _Optional[_Union[Fittings, _Mapping]] = ..., session_id: _Optional[str] = ..., answer: _Optional[_Union[VerifyResponse, _Mapping]] = ..., error: _Optional[str] = ..., is_repeat: _Optional[bool] = ...) -> None: ...
 
 class Fittings(_message.Message):
-    __slots__ = ("name", "kind", "language", "operator", "uses_browser_camera", "has_no_reader", "asks_border_system", "has_own_camera")
+    __slots__ = ("name", "kind", "language", "operator", "uses_browser_camera", "has_no_reader", "asks_border_system", "has_own_camera", "keeps_pictures")
     NAME_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
@@ -142,6 +142,7 @@ class Fittings(_message.Message):
     HAS_NO_READER_FIELD_NUMBER: _ClassVar[int]
     ASKS_BORDER_SYSTEM_FIELD_NUMBER: _ClassVar[int]
     HAS_OWN_CAMERA_FIELD_NUMBER: _ClassVar[int]
+    KEEPS_PICTURES_FIELD_NUMBER: _ClassVar[int]
     name: str
     kind: str
     language: str
@@ -150,7 +151,8 @@ class Fittings(_message.Message):
     has_no_reader: bool
     asks_border_system: bool
     has_own_camera: bool
-    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., language: _Optional[str] = ..., operator: _Optional[str] = ..., uses_browser_camera: _Optional[bool] = ..., has_no_reader: _Optional[bool] = ..., asks_border_system: _Optional[bool] = ..., has_own_camera: _Optional[bool] = ...) -> None: ...
+    keeps_pictures: bool
+    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., language: _Optional[str] = ..., operator: _Optional[str] = ..., uses_browser_camera: _Optional[bool] = ..., has_no_reader: _Optional[bool] = ..., asks_border_system: _Optional[bool] = ..., has_own_camera: _Optional[bool] = ..., keeps_pictures: _Optional[bool] = ...) -> None: ...
 
 class VerifyRequest(_message.Message):
     __slots__ = ("documents", "frames", "infrared", "ultraviolet", "depth", "chip", "clone_check", "boarding_pass")

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from appliance.api.v1 import bordergate_pb2 as appliance_dot_api_dot_v1_dot_bordergate__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x61ppliance/api/v1/console.proto\x12\rbordergate.v1\x1a!appliance/api/v1/bordergate.proto\"#\n\x0cWatchRequest\x12\x13\n\x0bis_watching\x18\x01 \x01(\x08\"\x7f\n\x08Overview\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12#\n\x05phase\x18\x03 \x01(\x0e\x32\x14.bordergate.v1.Phase\x12\x0e\n\x06\x63losed\x18\x04 \x01(\t\x12\"\n\x05\x63\x61ses\x18\x05 \x03(\x0b\x32\x13.bordergate.v1.Case\"\x1e\n\x0b\x43\x61seRequest\x12\x0f\n\x07\x63\x61se_id\x18\x01 \x01(\t\"\xd7\x02\n\x04\x43\x61se\x12\x0f\n\x07\x63\x61se_id\x18\x01 \x01(\t\x12\x13\n\x0btransaction\x18\x02 \x01(\t\x12\x10\n\x08waited_s\x18\x03 \x01(\x01\x12\x12\n\nis_at_lane\x18\x04 \x01(\x08\x12\x11\n\tobstacles\x18\x05 \x03(\t\x12\x0f\n\x07viewers\x18\x06 \x03(\t\x12-\n\x06\x61nswer\x18\x07 \x01(\x0b\x32\x1d.bordergate.v1.VerifyResponse\x12/\n\x06holder\x18\x08 \x03(\x0b\x32\x1f.bordergate.v1.Case.HolderEntry\x12(\n\x08pictures\x18\t \x03(\x0b\x32\x16.bordergate.v1.Picture\x12&\n\x07reasons\x18\n \x03(\x0b\x32\x15.bordergate.v1.Reason\x1a-\n\x0bHolderEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"%\n\x07Picture\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04jpeg\x18\x02 \x01(\x0c\"6\n\x06Reason\x12\x10\n\x08\x64\x65\x63ision\x18\x01 \x01(\t\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\";\n\x06Ruling\x12\x0f\n\x07\x63\x61se_id\x18\x01 \x01(\t\x12\x10\n\x08\x64\x65\x63ision\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\"6\n\rRulingReceipt\x12\x10\n\x08\x61udit_id\x18\x01 \x01(\x03\x12\x13\n\x0bwas_at_lane\x18\x02 \x01(\x08\"\x97\x01\n\nAuditQuery\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x10\n\x08\x64\x65\x63ision\x18\x02 \x01(\t\x12\x0f\n\x07officer\x18\x03 \x01(\t\x12\x13\n\x0btransaction\x18\x04 \x01(\t\x12\x11\n\tfirst_day\x18\x05 \x01(\t\x12\x10\n\x08last_day\x18\x06 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x07 \x01(\x03\x12\x0e\n\x06\x61s_csv\x18\x08 \x01(\x08\"F\n\tAuditPage\x12\'\n\x05lines\x18\x01 \x03(\x0b\x32\x18.bordergate.v1.AuditLine\x12\x10\n\x08has_more\x18\x02 \x01(\x08\"{\n\tAuditLine\x12\x32\n\x05\x63\x65lls\x18\x01 \x03(\x0b\x32#.bordergate.v1.AuditLine.CellsEntry\x12\x0c\n\x04json\x18\x02 \x01(\t\x1a,\n\nCellsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x14\n\x04Text\x12\x0c\n\x04text\x18\x01 \x01(\t\"\x0f\n\rHealthRequest\"\xce\x02\n\x06Health\x12%\n\x04lane\x18\x01 \x01(\x0b\x32\x17.bordergate.v1.Overview\x12\"\n\x05\x66\x61\x63ts\x18\x02 \x03(\x0b\x32\x13.bordergate.v1.Fact\x12\r\n\x05to_do\x18\x03 \x03(\t\x12=\n\x0ctemperatures\x18\x04 \x03(\x0b\x32\'.bordergate.v1.Health.TemperaturesEntry\x12+\n\x06stages\x18\x05 \x03(\x0b\x32\x1b.bordergate.v1.StageLatency\x12\"\n\x05hours\x18\x06 \x03(\x0b\x32\x13.bordergate.v1.Hour\x12%\n\x05tools\x18\x07 \x03(\x0b\x32\x16.bordergate.v1.ToolRun\x1a\x33\n\x11TemperaturesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"#\n\x04\x46\x61\x63t\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\"O\n\x0cStageLatency\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06p50_ms\x18\x02 \x01(\x01\x12\x0e\n\x06p95_ms\x18\x03 \x01(\x01\x12\x11\n\tbudget_ms\x18\x04 \x01(\x01\"d\n\x04Hour\x12\r\n\x05start\x18\x01 \x01(\t\x12\x10\n\x08\x61ttempts\x18\x02 \x01(\x05\x12\x11\n\treferrals\x18\x03 \x01(\x05\x12\x0f\n\x07retries\x18\x04 \x01(\x05\x12\x17\n\x0fliveness_alarms\x18\x05 \x01(\x05\"\x1b\n\x0bToolRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"`\n\x07ToolRun\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nis_running\x18\x02 \x01(\x08\x12\x12\n\nstarted_at\x18\x03 \x01(\t\x12\x0c\n\x04rows\x18\x04 \x03(\t\x12\x11\n\tcomplaint\x18\x05 \x01(\t2\x8a\x04\n\x07\x43onsole\x12=\n\x05Watch\x12\x1b.bordergate.v1.WatchRequest\x1a\x17.bordergate.v1.Overview\x12:\n\x07GetCase\x12\x1a.bordergate.v1.CaseRequest\x1a\x13.bordergate.v1.Case\x12;\n\x04Rule\x12\x15.bordergate.v1.Ruling\x1a\x1c.bordergate.v1.RulingReceipt\x12\x42\n\x0bSearchAudit\x12\x19.bordergate.v1.AuditQuery\x1a\x18.bordergate.v1.AuditPage\x12?\n\x0b\x45xportAudit\x12\x19.bordergate.v1.AuditQuery\x1a\x13.bordergate.v1.Text0\x01\x12@\n\tGetHealth\x12\x1c.bordergate.v1.HealthRequest\x1a\x15.bordergate.v1.Health\x12?\n\nGetMetrics\x12\x1c.bordergate.v1.HealthRequest\x1a\x13.bordergate.v1.Text\x12?\n\tStartTool\x12\x1a.bordergate.v1.ToolRequest\x1a\x16.bordergate.v1.ToolRunb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x61ppliance/api/v1/console.proto\x12\rbordergate.v1\x1a!appliance/api/v1/bordergate.proto\"#\n\x0cWatchRequest\x12\x13\n\x0bis_watching\x18\x01 \x01(\x08\"\x7f\n\x08Overview\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12#\n\x05phase\x18\x03 \x01(\x0e\x32\x14.bordergate.v1.Phase\x12\x0e\n\x06\x63losed\x18\x04 \x01(\t\x12\"\n\x05\x63\x61ses\x18\x05 \x03(\x0b\x32\x13.bordergate.v1.Case\"\x1e\n\x0b\x43\x61seRequest\x12\x0f\n\x07\x63\x61se_id\x18\x01 \x01(\t\"\xd7\x02\n\x04\x43\x61se\x12\x0f\n\x07\x63\x61se_id\x18\x01 \x01(\t\x12\x13\n\x0btransaction\x18\x02 \x01(\t\x12\x10\n\x08waited_s\x18\x03 \x01(\x01\x12\x12\n\nis_at_lane\x18\x04 \x01(\x08\x12\x11\n\tobstacles\x18\x05 \x03(\t\x12\x0f\n\x07viewers\x18\x06 \x03(\t\x12-\n\x06\x61nswer\x18\x07 \x01(\x0b\x32\x1d.bordergate.v1.VerifyResponse\x12/\n\x06holder\x18\x08 \x03(\x0b\x32\x1f.bordergate.v1.Case.HolderEntry\x12(\n\x08pictures\x18\t \x03(\x0b\x32\x16.bordergate.v1.Picture\x12&\n\x07reasons\x18\n \x03(\x0b\x32\x15.bordergate.v1.Reason\x1a-\n\x0bHolderEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"%\n\x07Picture\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04jpeg\x18\x02 \x01(\x0c\"6\n\x06Reason\x12\x10\n\x08\x64\x65\x63ision\x18\x01 \x01(\t\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\";\n\x06Ruling\x12\x0f\n\x07\x63\x61se_id\x18\x01 \x01(\t\x12\x10\n\x08\x64\x65\x63ision\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\"6\n\rRulingReceipt\x12\x10\n\x08\x61udit_id\x18\x01 \x01(\x03\x12\x13\n\x0bwas_at_lane\x18\x02 \x01(\x08\"\xa9\x01\n\nAuditQuery\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x10\n\x08\x64\x65\x63ision\x18\x02 \x01(\t\x12\x0f\n\x07officer\x18\x03 \x01(\t\x12\x13\n\x0btransaction\x18\x04 \x01(\t\x12\x11\n\tfirst_day\x18\x05 \x01(\t\x12\x10\n\x08last_day\x18\x06 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x07 \x01(\x03\x12\x0e\n\x06\x61s_csv\x18\x08 \x01(\x08\x12\x10\n\x08\x64ocument\x18\t \x01(\t\"X\n\tAuditPage\x12\'\n\x05lines\x18\x01 \x03(\x0b\x32\x18.bordergate.v1.AuditLine\x12\x10\n\x08has_more\x18\x02 \x01(\x08\x12\x10\n\x08\x64ocument\x18\x03 \x01(\t\"{\n\tAuditLine\x12\x32\n\x05\x63\x65lls\x18\x01 \x03(\x0b\x32#.bordergate.v1.AuditLine.CellsEntry\x12\x0c\n\x04json\x18\x02 \x01(\t\x1a,\n\nCellsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x14\n\x04Text\x12\x0c\n\x04text\x18\x01 \x01(\t\"\x0f\n\rHealthRequest\"\xce\x02\n\x06Health\x12%\n\x04lane\x18\x01 \x01(\x0b\x32\x17.bordergate.v1.Overview\x12\"\n\x05\x66\x61\x63ts\x18\x02 \x03(\x0b\x32\x13.bordergate.v1.Fact\x12\r\n\x05to_do\x18\x03 \x03(\t\x12=\n\x0ctemperatures\x18\x04 \x03(\x0b\x32\'.bordergate.v1.Health.TemperaturesEntry\x12+\n\x06stages\x18\x05 \x03(\x0b\x32\x1b.bordergate.v1.StageLatency\x12\"\n\x05hours\x18\x06 \x03(\x0b\x32\x13.bordergate.v1.Hour\x12%\n\x05tools\x18\x07 \x03(\x0b\x32\x16.bordergate.v1.ToolRun\x1a\x33\n\x11TemperaturesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"#\n\x04\x46\x61\x63t\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\"O\n\x0cStageLatency\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06p50_ms\x18\x02 \x01(\x01\x12\x0e\n\x06p95_ms\x18\x03 \x01(\x01\x12\x11\n\tbudget_ms\x18\x04 \x01(\x01\"d\n\x04Hour\x12\r\n\x05start\x18\x01 \x01(\t\x12\x10\n\x08\x61ttempts\x18\x02 \x01(\x05\x12\x11\n\treferrals\x18\x03 \x01(\x05\x12\x0f\n\x07retries\x18\x04 \x01(\x05\x12\x17\n\x0fliveness_alarms\x18\x05 \x01(\x05\"\x1b\n\x0bToolRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"`\n\x07ToolRun\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nis_running\x18\x02 \x01(\x08\x12\x12\n\nstarted_at\x18\x03 \x01(\t\x12\x0c\n\x04rows\x18\x04 \x03(\t\x12\x11\n\tcomplaint\x18\x05 \x01(\t2\x8a\x04\n\x07\x43onsole\x12=\n\x05Watch\x12\x1b.bordergate.v1.WatchRequest\x1a\x17.bordergate.v1.Overview\x12:\n\x07GetCase\x12\x1a.bordergate.v1.CaseRequest\x1a\x13.bordergate.v1.Case\x12;\n\x04Rule\x12\x15.bordergate.v1.Ruling\x1a\x1c.bordergate.v1.RulingReceipt\x12\x42\n\x0bSearchAudit\x12\x19.bordergate.v1.AuditQuery\x1a\x18.bordergate.v1.AuditPage\x12?\n\x0b\x45xportAudit\x12\x19.bordergate.v1.AuditQuery\x1a\x13.bordergate.v1.Text0\x01\x12@\n\tGetHealth\x12\x1c.bordergate.v1.HealthRequest\x1a\x15.bordergate.v1.Health\x12?\n\nGetMetrics\x12\x1c.bordergate.v1.HealthRequest\x1a\x13.bordergate.v1.Text\x12?\n\tStartTool\x12\x1a.bordergate.v1.ToolRequest\x1a\x16.bordergate.v1.ToolRunb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -57,31 +57,31 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RULINGRECEIPT']._serialized_start=784
   _globals['_RULINGRECEIPT']._serialized_end=838
   _globals['_AUDITQUERY']._serialized_start=841
-  _globals['_AUDITQUERY']._serialized_end=992
-  _globals['_AUDITPAGE']._serialized_start=994
-  _globals['_AUDITPAGE']._serialized_end=1064
-  _globals['_AUDITLINE']._serialized_start=1066
-  _globals['_AUDITLINE']._serialized_end=1189
-  _globals['_AUDITLINE_CELLSENTRY']._serialized_start=1145
-  _globals['_AUDITLINE_CELLSENTRY']._serialized_end=1189
-  _globals['_TEXT']._serialized_start=1191
-  _globals['_TEXT']._serialized_end=1211
-  _globals['_HEALTHREQUEST']._serialized_start=1213
-  _globals['_HEALTHREQUEST']._serialized_end=1228
-  _globals['_HEALTH']._serialized_start=1231
-  _globals['_HEALTH']._serialized_end=1565
-  _globals['_HEALTH_TEMPERATURESENTRY']._serialized_start=1514
-  _globals['_HEALTH_TEMPERATURESENTRY']._serialized_end=1565
-  _globals['_FACT']._serialized_start=1567
-  _globals['_FACT']._serialized_end=1602
-  _globals['_STAGELATENCY']._serialized_start=1604
-  _globals['_STAGELATENCY']._serialized_end=1683
-  _globals['_HOUR']._serialized_start=1685
-  _globals['_HOUR']._serialized_end=1785
-  _globals['_TOOLREQUEST']._serialized_start=1787
-  _globals['_TOOLREQUEST']._serialized_end=1814
-  _globals['_TOOLRUN']._serialized_start=1816
-  _globals['_TOOLRUN']._serialized_end=1912
-  _globals['_CONSOLE']._serialized_start=1915
-  _globals['_CONSOLE']._serialized_end=2437
+  _globals['_AUDITQUERY']._serialized_end=1010
+  _globals['_AUDITPAGE']._serialized_start=1012
+  _globals['_AUDITPAGE']._serialized_end=1100
+  _globals['_AUDITLINE']._serialized_start=1102
+  _globals['_AUDITLINE']._serialized_end=1225
+  _globals['_AUDITLINE_CELLSENTRY']._serialized_start=1181
+  _globals['_AUDITLINE_CELLSENTRY']._serialized_end=1225
+  _globals['_TEXT']._serialized_start=1227
+  _globals['_TEXT']._serialized_end=1247
+  _globals['_HEALTHREQUEST']._serialized_start=1249
+  _globals['_HEALTHREQUEST']._serialized_end=1264
+  _globals['_HEALTH']._serialized_start=1267
+  _globals['_HEALTH']._serialized_end=1601
+  _globals['_HEALTH_TEMPERATURESENTRY']._serialized_start=1550
+  _globals['_HEALTH_TEMPERATURESENTRY']._serialized_end=1601
+  _globals['_FACT']._serialized_start=1603
+  _globals['_FACT']._serialized_end=1638
+  _globals['_STAGELATENCY']._serialized_start=1640
+  _globals['_STAGELATENCY']._serialized_end=1719
+  _globals['_HOUR']._serialized_start=1721
+  _globals['_HOUR']._serialized_end=1821
+  _globals['_TOOLREQUEST']._serialized_start=1823
+  _globals['_TOOLREQUEST']._serialized_end=1850
+  _globals['_TOOLRUN']._serialized_start=1852
+  _globals['_TOOLRUN']._serialized_end=1948
+  _globals['_CONSOLE']._serialized_start=1951
+  _globals['_CONSOLE']._serialized_end=2473
 # @@protoc_insertion_point(module_scope)

@@ -101,7 +101,7 @@ class RulingReceipt(_message.Message):
     def __init__(self, audit_id: _Optional[int] = ..., was_at_lane: _Optional[bool] = ...) -> None: ...
 
 class AuditQuery(_message.Message):
-    __slots__ = ("kind", "decision", "officer", "transaction", "first_day", "last_day", "before", "as_csv")
+    __slots__ = ("kind", "decision", "officer", "transaction", "first_day", "last_day", "before", "as_csv", "document")
     KIND_FIELD_NUMBER: _ClassVar[int]
     DECISION_FIELD_NUMBER: _ClassVar[int]
     OFFICER_FIELD_NUMBER: _ClassVar[int]
@@ -110,6 +110,7 @@ class AuditQuery(_message.Message):
     LAST_DAY_FIELD_NUMBER: _ClassVar[int]
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     AS_CSV_FIELD_NUMBER: _ClassVar[int]
+    DOCUMENT_FIELD_NUMBER: _ClassVar[int]
     kind: str
     decision: str
     officer: str
@@ -118,15 +119,18 @@ class AuditQuery(_message.Message):
     last_day: str
     before: int
     as_csv: bool
-    def __init__(self, kind: _Optional[str] = ..., decision: _Optional[str] = ..., officer: _Optional[str] = ..., transaction: _Optional[str] = ..., first_day: _Optional[str] = ..., last_day: _Optional[str] = ..., before: _Optional[int] = ..., as_csv: _Optional[bool] = ...) -> None: ...
+    document: str
+    def __init__(self, kind: _Optional[str] = ..., decision: _Optional[str] = ..., officer: _Optional[str] = ..., transaction: _Optional[str] = ..., first_day: _Optional[str] = ..., last_day: _Optional[str] = ..., before: _Optional[int] = ..., as_csv: _Optional[bool] = ..., document: _Optional[str] = ...) -> None: ...
 
 class AuditPage(_message.Message):
-    __slots__ = ("lines", "has_more")
+    __slots__ = ("lines", "has_more", "document")
     LINES_FIELD_NUMBER: _ClassVar[int]
     HAS_MORE_FIELD_NUMBER: _ClassVar[int]
+    DOCUMENT_FIELD_NUMBER: _ClassVar[int]
     lines: _containers.RepeatedCompositeFieldContainer[AuditLine]
     has_more: bool
-    def __init__(self, lines: _Optional[_Iterable[_Union[AuditLine, _Mapping]]] = ..., has_more: _Optional[bool] = ...) -> None: ...
+    document: str
+    def __init__(self, lines: _Optional[_Iterable[_Union[AuditLine, _Mapping]]] = ..., has_more: _Optional[bool] = ..., document: _Optional[str] = ...) -> None: ...
 
 class AuditLine(_message.Message):
     __slots__ = ("cells", "json")

@@ -101,7 +101,7 @@ class ConsoleServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SearchAudit(self, request, context):
-        """Officers and auditors. Up to 50 records, newest first.
+        """Officers and auditors. Up to 50 records, newest first. The search is itself recorded.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -42,6 +42,20 @@ def read_signing_key(path: Path) -> Ed25519PrivateKey:
     return key
 
 
+def make_signing_key(path: Path) -> Ed25519PrivateKey:
+    """Or read the one that is there."""
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    with FileLock(path.parent / ".lock"):
+        if not path.exists():
+            pem = Ed25519PrivateKey.generate().private_bytes(
+                serialization.Encoding.PEM,
+                serialization.PrivateFormat.PKCS8,
+                serialization.NoEncryption(),
+            )
+            write_atomically(path, pem, mode=0o600)
+    return read_signing_key(path)
+
+
 class Keys:
     def __init__(self, folder: Path) -> None:
         self._folder, self.signers = folder, folder / "bundle-signers"
@@ -49,16 +63,7 @@ class Keys:
 
     def own_key(self) -> Ed25519PrivateKey:
         """Made on first use."""
-        self._folder.mkdir(mode=0o700, exist_ok=True)
-        with FileLock(self._folder / ".lock"):
-            if not self.signing_key.exists():
-                pem = Ed25519PrivateKey.generate().private_bytes(
-                    serialization.Encoding.PEM,
-                    serialization.PrivateFormat.PKCS8,
-                    serialization.NoEncryption(),
-                )
-                write_atomically(self.signing_key, pem, mode=0o600)
-        return read_signing_key(self.signing_key)
+        return make_signing_key(self.signing_key)
 
     def trusted(self) -> set[str]:
         return {path.name for path in self.signers.glob("[!.]*")}

@@ -4,34 +4,32 @@ import ctypes
 import os
 import shutil
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryFile
 
 import psutil
 
+from appliance.audit import clock
 from appliance.audit.log import AuditError, AuditLog
+from appliance.audit.search import Query, latest
 from appliance.errors import BordergateError
 from appliance.unit.bundles.archive import Signed
 from appliance.unit.finding import Finding
 from appliance.unit.home import Home
 
-# No later than this version was written. A board with no clock battery wakes up before it.
-_EARLIEST = datetime(2027, 1, 1, tzinfo=UTC)
-_CLOCK_SLACK = timedelta(minutes=5)
 _TIME_ERROR, _TIMEX_BYTES = 5, 512
 _LEAST_FREE_BYTES, _AMPLE_FREE_BYTES = 200e6, 2e9
 _FORGETFUL_FILE_SYSTEMS = ("tmpfs", "ramfs", "overlay")
 
 
 def _latest_known_time(home: Home) -> tuple[datetime, str]:
-    known = [(_EARLIEST, "this version was written")]
+    known = [(clock.EARLIEST, "this version was written")]
     with suppress(OSError, BordergateError):
         known.append((Signed.unpacked_in(home.site).manifest.created, "the bundle was made"))
-    # Opening an emptied log would start it afresh, and hide that.
-    if home.audit_db.exists() and home.audit_db.stat().st_size:
+    if home.has_log:
         with suppress(AuditError, ValueError, TypeError), AuditLog(home.audit_db) as log:
-            for record in log.records(last=1):
+            for record in latest(log, Query(), 1):
                 at = datetime.fromisoformat(record.at).astimezone(UTC)
                 known.append((at, "the last audit record was written"))
     return max(known)
@@ -46,11 +44,11 @@ def is_clock_disciplined() -> bool:
 def check_clock(home: Home, now: datetime) -> Finding:
     told = f"It is {now.astimezone():%Y-%m-%d %H:%M %Z}"
     latest, event = _latest_known_time(home)
-    if now + _CLOCK_SLACK < latest:
+    if now + clock.SLACK < latest:
         return Finding.failed(
             "clock",
             f"{told}, before {event} ({latest:%Y-%m-%d %H:%M} UTC). Expired documents could pass.",
-            "Set it with `timedatectl`, and fit the board's clock battery.",
+            f"{clock.MEND} Fit the board's clock battery.",
         )
     if not is_clock_disciplined():
         mend = "Check it against a watch. Name the site's time server in timesyncd.conf."

@@ -4,6 +4,7 @@ import os
 from datetime import date
 
 from appliance.audit.log import AuditError, AuditLog
+from appliance.audit.verification import verify
 from appliance.chip.trust.coverage import holdings, stale
 from appliance.chip.trust.store import FILE_NAME, TrustError, open_store
 from appliance.document.printed import search
@@ -92,11 +93,11 @@ def check_trust(home: Home, profile: Profile | None) -> Finding:
 
 def check_audit(home: Home) -> Finding:
     if not home.audit_db.exists():
-        if not home.has_bundle:
+        if not (home.has_bundle or home.audit_head.exists()):
             return Finding.ok("audit log", "No records yet.")
-        detail = "It is gone, though installing the bundle wrote to it."
+        detail = "It is gone, though this unit has written to it."
         return Finding.failed("audit log", detail, "Put it back, or tell the site's auditor.")
-    mend = "Stop the daemon, move audit.db* aside as evidence, and tell the site's auditor."
+    mend = "Stop the daemon, move audit.* aside as evidence, and tell the site's auditor."
     if not home.audit_db.stat().st_size:
         return Finding.failed("audit log", f"{home.audit_db} has been emptied.", mend)
     if not os.access(home.audit_db, os.R_OK | os.W_OK):
@@ -104,7 +105,7 @@ def check_audit(home: Home) -> Finding:
         return Finding.failed("audit log", detail, "Give it to this user, with chown.")
     try:
         with AuditLog(home.audit_db) as log:
-            verdict = log.verify()
+            verdict = verify(log)
     except AuditError as error:
         return Finding.failed("audit log", str(error), mend)
     if not verdict.valid:
