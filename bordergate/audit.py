@@ -1,24 +1,22 @@
-"""`bordergate audit list`, `export`, `pictures`, `prune` and `accept-clock`."""
+"""`bordergate audit list` and `export`."""
 
 import sys
 from collections.abc import Iterable
-from datetime import date
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from appliance.errors import BordergateError
 from bordergate.options import Json
-from bordergate.output import Row, complain, emit, say, table, write_private
-from bordergate.recording import changes_the_unit, operator
+from bordergate.output import Row, complain, emit, say, table
+from bordergate.recording import operator
 
 if TYPE_CHECKING:
     from appliance.audit.log import AuditLog
     from appliance.audit.search import Query
 
 app = typer.Typer(no_args_is_help=True, help="Read, check and prune the audit log.")
-_ROWS_FOR_PEOPLE, _LONGEST_LULL_DAYS = 50, 30
+_ROWS_FOR_PEOPLE = 50
 RecordId = Annotated[int, typer.Argument(metavar="ID", min=1, max=2**63 - 1)]
 
 
@@ -139,71 +137,3 @@ def export(
         )
         note_reading(log, "export", "csv" if as_csv else "jsonl", query)
         sys.stdout.writelines(exported(log, query, complain, as_csv=as_csv))
-
-
-@app.command()
-def pictures(
-    audit_id: RecordId,
-    out: Annotated[Path, typer.Option(metavar="DIR", file_okay=False)],
-) -> None:
-    """Decrypt the pictures that were kept of a referral."""
-    from appliance.audit.pictures import KeptPictures
-    from appliance.unit.home import Home
-
-    home = Home()
-    with existing_log() as log:
-        kept = KeptPictures(home.pictures, log, home.settings().audit.picture_days).read(audit_id)
-        log.append("read", {"officer": operator(), "what": f"pictures of {audit_id}"})
-    out.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for number, (kind, jpeg) in enumerate(kept, 1):
-        write_private(path := out / f"{audit_id}-{number}-{kind}.jpg", jpeg)
-        say(str(path))
-
-
-@app.command()
-@changes_the_unit
-def prune(
-    force: Annotated[bool, typer.Option("--force", help="Though the clock has leapt.")] = False,
-    as_json: Json = False,
-) -> None:
-    """Erase what is past its retention. A daemon does so by itself."""
-    from appliance.audit import retention
-    from appliance.audit.pictures import KeptPictures
-    from appliance.unit.home import Home
-
-    home = Home()
-    kept = home.settings().audit
-    with existing_log() as log:
-        if not (reading := log.time()).is_trusted:
-            raise BordergateError(reading.complaint)
-        today, settled = reading.now.date(), retention.settled_day(log)
-        if not force and settled > date.min and (today - settled).days > _LONGEST_LULL_DAYS:
-            raise BordergateError(
-                f"The clock says {today}, long after the unit last ran. If so, give --force."
-            )
-        referrals = KeptPictures(home.pictures, log, kept.picture_days).expire()
-        records = retention.prune(log, today, kept.retention_days, officer=operator())
-        if not retention.rewrite(log):
-            raise BordergateError("A reader is holding old records in the journal. Run this again.")
-    if as_json:
-        emit({"records": records, "referrals": referrals})
-    else:
-        say(f"Records erased: {records}. Referrals whose pictures were erased: {referrals}.")
-
-
-@app.command()
-def accept_clock() -> None:
-    """Vouch that the clock is right, though records were written at a later time."""
-    from appliance.audit.clock import EARLIEST
-    from appliance.audit.log import CLOCK_SET
-
-    with existing_log() as log:
-        reading = log.time()
-        if (system := reading.now - reading.behind) < EARLIEST:
-            raise BordergateError(f"It cannot be {system:%Y-%m-%d}. Set the clock first.")
-        if reading.is_trusted:
-            say("The clock is trusted already.")
-            return
-        was = reading.now.isoformat(timespec="seconds")
-        log.append(CLOCK_SET, {"officer": operator(), "was": was})
-    say(f"Recorded that it is {system:%Y-%m-%d %H:%M} UTC.")

@@ -13,6 +13,7 @@ from bordergate import (
     audit,
     audit_proof,
     audit_show,
+    audit_upkeep,
     barcode,
     bench,
     bundle,
@@ -76,6 +77,9 @@ audit.app.command()(audit_show.show)
 audit.app.command()(audit_proof.verify)
 audit.app.command()(audit_proof.checkpoint)
 audit.app.command()(audit_proof.key)
+audit.app.command()(audit_upkeep.pictures)
+audit.app.command()(audit_upkeep.prune)
+audit.app.command()(audit_upkeep.accept_clock)
 app.add_typer(audit.app, name="audit")
 evaluate = typer.Typer(no_args_is_help=True, help="Measure error rates on labelled data.")
 evaluate.command()(eval_pairs.pairs)
