@@ -231,13 +231,11 @@ def test_a_missed_budget_changes_no_decision(lane, make_lane, page, frames):
 
 def test_nobody_is_admitted_without_a_record(lane, home, page, frames):
     db = sqlite3.connect(home.audit_db, isolation_level=None)
-    db.execute(
-        "CREATE TRIGGER full BEFORE INSERT ON records BEGIN SELECT RAISE(ABORT, 'full'); END"
-    )
+    db.execute("ALTER TABLE records RENAME COLUMN seal TO other")
     answer = verify(lane, [page], frames)
     assert (answer.decision, answer.audit_id) == ("refer", None)
     assert obstacles(answer) == {"audit": ("aborted", "not_recorded")}
-    db.execute("DROP TRIGGER full")
+    db.execute("ALTER TABLE records RENAME COLUMN other TO seal")
     db.close()
     assert verify(lane, [page], frames).decision == "admit"
     assert len(records(home, "verification")) == 2
